@@ -1,0 +1,3 @@
+from weak_ner.crf.masked_crf import MaskedCrf
+
+__all__ = ["MaskedCrf"]
