@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+MAX_TOKENS = 1_000_000  # in one sentence of a file
+
 
 class Label(NamedTuple):
     """One source's claim about the tokens `[start, end)`."""
@@ -13,6 +15,7 @@ class Label(NamedTuple):
     source: str
     confidence: float = 1.0
     optional: bool = False  # the phrase may also be no name at all
+    outside: bool = False  # the opposite claim: these tokens are in no name of these types
 
 
 @dataclass(slots=True)
@@ -26,4 +29,19 @@ class Sentence:
     labels: list[Label] = field(default_factory=list)  # where the tags came from
     confidence: float | None = None  # Cao et al. 2019, Eq 2
     coverage: float | None = None  # Cao et al. 2019, Eq 3
+    characters: bool = False  # the tokens are single characters
     line: int = field(default=0, compare=False)  # in the file it was read from, for error messages
+
+    def located(self) -> tuple[str, list[tuple[int, int]]]:
+        """The text and each token's range in it. Where the text is unknown, it is the tokens joined by spaces."""
+        if self.text is not None and self.offsets is not None:
+            return self.text, self.offsets
+        text = " ".join(self.tokens) if self.text is None else self.text
+        offsets, end = [], 0
+        for token in self.tokens:
+            start = text.find(token, end) if self.text is not None else end + bool(offsets)
+            if start < 0:
+                return Sentence(self.tokens, self.tags).located()
+            end = start + len(token)
+            offsets.append((start, end))
+        return text, offsets

@@ -1,0 +1,66 @@
+"""Streaming the objects of a JSON file: one a line, spread over lines, or in one array."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from weak_ner.corpus.errors import BadRow, InputError
+from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
+
+_START = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*\]\s*$')
+_ONE_A_LINE = re.compile(r'\s*\{[^\S\n]*["}](?![^\n]*[,\[{][^\S\n]*\n\s*["\]])')
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+
+Record = tuple[int, dict[str, Any] | BadRow]  # with its line
+
+
+def is_json(head: str) -> bool:
+    return bool(_START.match(head))
+
+
+def is_json_lines(head: str) -> bool:
+    return bool(_ONE_A_LINE.match(head))
+
+
+def read_json_lines(blocks: Iterable[str]) -> Iterator[Record]:
+    for line, text in enumerate(lines_of(blocks), 1):
+        try:
+            record = orjson.loads(text)
+        except orjson.JSONDecodeError as error:
+            if text.strip():
+                yield line, BadRow(f"not valid JSON at column {error.colno}: {error.msg}", line)
+            continue
+        yield line, record if isinstance(record, dict) else BadRow("not a JSON object", line)
+
+
+def read_json_objects(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
+    """For blocks that may end anywhere."""
+    blocks = iter(blocks)
+    decoder = json.JSONDecoder()
+    text, position, line = "", 0, 1
+    while True:
+        start = _BETWEEN_OBJECTS.match(text, position).end()  # type: ignore[union-attr]
+        line += text.count("\n", position, start)
+        try:
+            record, position = decoder.raw_decode(text, start)
+            orjson.dumps(record)  # refuses what `orjson.loads` would: deep nesting and halves of surrogate pairs
+        except json.JSONDecodeError as error:
+            text, position = text[start:], 0
+            where = f"{path}, line {line + text.count(chr(10), 0, error.pos - start)}"
+            if len(text) > MAX_LINE:
+                raise InputError(f"{where}: not valid JSON, or a record over {MAX_LINE:,} characters.") from None
+            size = len(text)
+            while len(text) <= 2 * size and (block := next(blocks, None)) is not None:
+                text += block
+            if not text:
+                return
+            if len(text) == size:
+                raise InputError(f"{where}: not valid JSON: {error.msg}.") from None
+            continue
+        except (RecursionError, ValueError, TypeError) as error:
+            raise InputError(f"{path}, line {line}: JSON that cannot be read: {error}.") from None
+        yield line, record if isinstance(record, dict) else BadRow("not a JSON object", line)
+        line += text.count("\n", start, position)

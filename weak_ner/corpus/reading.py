@@ -1,0 +1,128 @@
+"""Reading a corpus, or text to label, in any supported format. Everything streams."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from weak_ner.corpus.columns import ColumnReader
+from weak_ner.corpus.docbin import read_docbin
+from weak_ner.corpus.errors import BadRow, InputError
+from weak_ner.corpus.exports import sentences_in, spans_in, text_in
+from weak_ner.corpus.files import PathLike, plain_name, read_blocks, whole_lines
+from weak_ner.corpus.json_records import Record, is_json, is_json_lines, read_json_lines, read_json_objects
+from weak_ner.corpus.jsonl import TAG_KEYS, check_version, from_record
+from weak_ner.corpus.layout import find_layout
+from weak_ner.corpus.passages import Passage, read_passages
+from weak_ner.corpus.schemes import TagReader
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tokenizer import Tokenizer
+
+_LISTED_ROWS = 5
+_Item = Sentence | Passage | BadRow
+
+logger = logging.getLogger(__name__)
+
+
+def read_corpus(path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None) -> Iterator[Sentence]:
+    """The sentences of a corpus, none of them empty. `tokenizer` serves records that have text but no tokens."""
+    return _sentences(path, skip_bad_rows, tokenizer or Tokenizer(), allow_text=False)
+
+
+def read_sentences(
+    path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None
+) -> Iterator[Sentence]:
+    """As `read_corpus`, but plain text is read too, and cut into sentences."""
+    return _sentences(path, skip_bad_rows, tokenizer or Tokenizer(), allow_text=True)
+
+
+def read_inputs(
+    path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None
+) -> Iterator[Sentence | Passage]:
+    """What there is to label or tag, in order, empty inputs included.
+
+    A `Passage` for each line of plain text and each record of unlabelled text; a `Sentence` for the rest.
+    """
+    return _checked(_read(path, tokenizer or Tokenizer(), allow_text=True), path, skip_bad_rows)
+
+
+def _sentences(path: PathLike, skip_bad_rows: bool, tokenizer: Tokenizer, allow_text: bool) -> Iterator[Sentence]:
+    for item in _checked(_read(path, tokenizer, allow_text), path, skip_bad_rows):
+        if isinstance(item, Passage):
+            yield from item.sentences(tokenizer)
+        elif item.tokens:
+            yield item
+
+
+def _read(path: PathLike, tokenizer: Tokenizer, allow_text: bool) -> Iterator[_Item]:
+    if plain_name(path).suffix == ".spacy":
+        return read_docbin(path)
+    blocks = read_blocks(path)
+    head = next(blocks, "")
+    blocks = chain([head], blocks)
+    if is_json(head):
+        records = read_json_lines(whole_lines(blocks, path)) if is_json_lines(head) else read_json_objects(blocks, path)
+        return _read_records(records, path, tokenizer)
+    layout = find_layout(head)
+    if layout and (layout.tagged_share > 0.5 or layout.header_line or not allow_text and layout.width < 12):
+        return ColumnReader(path, layout, head).read(whole_lines(blocks, path))
+    if allow_text or not head.strip():
+        return read_passages(blocks)
+    first = head.lstrip().partition("\n")[0]
+    raise InputError(
+        f"{path}, line {head.count(chr(10), 0, head.index(first)) + 1}: the tag is missing, in {first[:60]!r}, and no "
+        "other line has one. A corpus is JSON Lines, or a token and its tag a line. Label plain text with "
+        "`weak-ner label`."
+    )
+
+
+def _read_records(records: Iterator[Record], path: PathLike, tokenizer: Tokenizer) -> Iterator[_Item]:
+    head = list(islice(records, 100))
+    lists = (record.get(key) for _, record in head if isinstance(record, dict) for key in TAG_KEYS)
+    tag_reader = TagReader(tag for tags in lists if isinstance(tags, list) for tag in tags if isinstance(tag, str))
+    for line, record in chain(head, records):
+        try:
+            if isinstance(record, BadRow):
+                raise record
+            if _has_tokens(record):
+                sentence = from_record(record, tag_reader)
+                sentence.line = line
+                yield sentence
+                continue
+            check_version(record)
+            text = text_in(record)
+            if (spans := spans_in(record, text)) is None:
+                yield Passage(text, line)
+                continue
+            for sentence in sentences_in(text, spans, tokenizer, f"{path}, line {line}"):
+                sentence.line = line
+                yield sentence
+        except BadRow as problem:
+            yield BadRow(str(problem), line)
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
+
+
+def _has_tokens(record: dict[str, Any]) -> bool:
+    """Prodigy's tokens are objects, and its labels are spans of the text."""
+    tokens = record.get("tokens", record.get("words"))
+    return tokens is not None and not ("text" in record and ("spans" in record or "answer" in record))
+
+
+def _checked(items: Iterable[_Item], path: PathLike, skip_bad_rows: bool) -> Iterator[Sentence | Passage]:
+    listed: list[str] = []
+    skipped = 0
+    for item in items:
+        if isinstance(item, BadRow):
+            skipped += item.is_first
+            if len(listed) < _LISTED_ROWS:
+                listed.append(f"{path}, line {item.line}: {item}")
+            elif not skip_bad_rows:
+                listed.append("and more")
+                break
+        elif skip_bad_rows or not listed:
+            yield item
+    if listed and not skip_bad_rows:
+        raise InputError("\n".join([*listed, "Mend these rows, or pass --skip-bad-rows to drop their sentences."]))
+    if listed:
+        logger.warning("Skipped %d sentence%s with bad rows. The first: %s", skipped, "s" * (skipped > 1), listed[0])

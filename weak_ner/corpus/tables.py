@@ -1,0 +1,66 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.files import PathLike, read_lines
+
+DELIMITERS = "\t;,|"
+Row = tuple[int, list[str]]  # the line number and the cells
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+
+
+def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "") -> Iterator[Row]:
+    if delimiter == "\t":  # most TSV is written without quoting, so a lone quotation mark is a plain character
+        for number, line in enumerate(lines, 1):
+            yield number, [_unquoted(cell) for cell in line.split("\t")] if '"' in line else line.split("\t")
+        return
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {number}: {error}. Is a quotation mark left open?") from error
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def find_delimiter(lines: Iterable[str]) -> str | None:
+    """The delimiter that cuts the most lines into equally many cells, if it does so for half of them."""
+    sample = [line[:10_000] for line in islice(filter(str.strip, lines), 200)]
+
+    def agreement(delimiter: str) -> int:
+        widths = Counter(len(cells) for line in sample for _, cells in split_rows([line], delimiter))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    best = max(DELIMITERS, key=agreement)
+    return best if 2 * agreement(best) >= max(len(sample), 1) else None
+
+
+def read_table(path: PathLike) -> Iterator[Row]:
+    """The rows that are not empty, with their cells stripped. A file with no delimiter is one column."""
+    lines = read_lines(path)
+    head = list(islice(lines, 1000))
+    for number, cells in split_rows(chain(head, lines), find_delimiter(head) or "\t", path):
+        cells = [cell.strip() for cell in cells]
+        if any(cells):
+            yield number, cells
+
+
+def as_text(cell: str) -> str:
+    """Keeps a spreadsheet from taking a cell for a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
