@@ -69,7 +69,7 @@ class ColumnReader:
     def _may_hold_more_than_tokens(self, paragraph: str, tokens: list[str]) -> bool:
         if self._layout.delimiter == " ":
             return "\t" in paragraph or paragraph[0] == "#" or DOCUMENT_START in tokens
-        return " " in paragraph or '""' in paragraph or '"\t"' in paragraph or DOCUMENT_START in tokens
+        return " " in paragraph or paragraph.count('"') > tokens.count('"') or DOCUMENT_START in tokens
 
     def _sentence(self, tokens: list[str], tags: list[str], line: int) -> Sentence:
         document = str(self._documents) if self._documents else None

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from charset_normalizer import from_bytes
+import chardet
 from xopen import xopen
 
 from weak_ner.corpus.errors import InputError
@@ -46,13 +46,10 @@ def open_binary(path: PathLike) -> Iterator[io.BufferedReader]:
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """A file's text as a stream, whatever its compression, encoding and line ends."""
     with open_binary(path) as stream:
-        sample = stream.peek(BLOCK)
-        if len(sample) == BLOCK and b"\0" not in sample:
-            sample = sample.rstrip(bytes(range(0x30, 0x100))) or sample  # end on a whole character
-        guess = from_bytes(sample).best()
+        guess = chardet.detect(stream.peek(BLOCK), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
         if guess is None:
             raise InputError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
-        encoding = "utf-8-sig" if guess.encoding in ("ascii", "utf_8") else guess.encoding
+        encoding = "utf-8" if guess == "ascii" else guess
         try:
             yield io.TextIOWrapper(stream, encoding)
         except UnicodeDecodeError as error:

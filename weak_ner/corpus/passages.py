@@ -19,7 +19,7 @@ class Passage(NamedTuple):
         language, characters = tokenizer.language, tokenizer.by_character
         return [
             Sentence(tokens, [UNKNOWN] * len(tokens), text, language=language, characters=characters, line=self.line)
-            for start, end in sentence_ranges(self.text, language)
+            for start, end in ([(0, len(self.text))] if tokenizer.tokenized else sentence_ranges(self.text, language))
             if (tokens := tokenizer.tokens(text := self.text[start:end]))
         ]
 

@@ -16,7 +16,7 @@ from weak_ner.corpus.layout import find_layout
 from weak_ner.corpus.passages import Passage, read_passages
 from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.corpus.tokenizer import Tokenizer, is_by_character, is_unspaced
 
 _LISTED_ROWS = 5
 _Item = Sentence | Passage | BadRow
@@ -44,6 +44,21 @@ def read_inputs(
     A `Passage` for each line of plain text and each record of unlabelled text; a `Sentence` for the rest.
     """
     return _checked(_read(path, tokenizer or Tokenizer(), allow_text=True), path, skip_bad_rows)
+
+
+def choose_tokenizer(sample: Iterable[Sentence | Passage], asked: Tokenizer) -> Tokenizer:
+    """Fills in, from the first inputs, what the user has left out."""
+    items = list(sample)
+    sentences = [item for item in items if isinstance(item, Sentence)]
+    text = "".join(item.text[:1000] for item in items if isinstance(item, Passage))
+    language = asked.language or next((sentence.language for sentence in sentences if sentence.language), None)
+    characters = (
+        asked.characters
+        or any(sentence.characters for sentence in sentences)
+        or is_by_character(sentence.tokens for sentence in sentences)
+        or (asked.language is None and not asked.tokenized and is_unspaced(text))
+    )
+    return Tokenizer(language, characters, asked.tokenized)
 
 
 def _sentences(path: PathLike, skip_bad_rows: bool, tokenizer: Tokenizer, allow_text: bool) -> Iterator[Sentence]:

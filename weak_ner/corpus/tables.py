@@ -12,13 +12,12 @@ from weak_ner.corpus.files import PathLike, read_lines
 DELIMITERS = "\t;,|"
 Row = tuple[int, list[str]]  # the line number and the cells
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 
 def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "") -> Iterator[Row]:
     if delimiter == "\t":  # most TSV is written without quoting, so a lone quotation mark is a plain character
         for number, line in enumerate(lines, 1):
-            yield number, [_unquoted(cell) for cell in line.split("\t")] if '"' in line else line.split("\t")
+            yield number, _unquoted(line.split("\t")) if '"' in line else line.split("\t")
         return
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter)
     number = 1
@@ -30,8 +29,19 @@ def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "") -> Ite
         raise InputError(f"{path}, line {number}: {error}. Is a quotation mark left open?") from error
 
 
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+def is_quoted(cell: str) -> bool:
+    """Whether a cell is what a spreadsheet makes of one that holds a quotation mark or a comma."""
+    return _in_quotes(cell) and ('"' in cell[1:-1] or "," in cell)
+
+
+def _in_quotes(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
+
+
+def _unquoted(cells: list[str]) -> list[str]:
+    all_quoted = sum(map(_in_quotes, cells)) > 1
+    needs_it = _in_quotes if all_quoted else is_quoted
+    return [cell[1:-1].replace('""', '"') if needs_it(cell) else cell for cell in cells]
 
 
 def find_delimiter(lines: Iterable[str]) -> str | None:
@@ -50,7 +60,11 @@ def read_table(path: PathLike) -> Iterator[Row]:
     """The rows that are not empty, with their cells stripped. A file with no delimiter is one column."""
     lines = read_lines(path)
     head = list(islice(lines, 1000))
-    for number, cells in split_rows(chain(head, lines), find_delimiter(head) or "\t", path):
+    return table_rows(chain(head, lines), find_delimiter(head) or "\t", path)
+
+
+def table_rows(lines: Iterable[str], delimiter: str, path: PathLike) -> Iterator[Row]:
+    for number, cells in split_rows(lines, delimiter, path):
         cells = [cell.strip() for cell in cells]
         if any(cells):
             yield number, cells

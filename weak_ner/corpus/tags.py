@@ -32,6 +32,11 @@ def is_typed(tag: str) -> bool:
     return "|" not in tag and bool(types_in(tag))
 
 
+def is_settled(tags: Iterable[str]) -> bool:
+    """Whether each of these masks allows exactly one tag."""
+    return all(tag == OUTSIDE or is_typed(tag) for tag in tags)
+
+
 def spans_of(tags: Sequence[str]) -> list[Span]:
     """The fully typed spans. An `I-` that continues nothing opens a span, as in conlleval."""
     spans: list[Span] = []
@@ -55,7 +60,7 @@ def tags_of(spans: Iterable[Span], length: int, rest: str = OUTSIDE) -> list[str
 
 
 class TagSet:
-    """The BIO tags over some entity types, numbered: `O` is 0, and type `i` has `B-` at `2i + 1` and `I-` at `2i + 2`."""
+    """The BIO tags over some types, numbered: `O` is 0, and type `i` has `B-` at `2i + 1` and `I-` at `2i + 2`."""
 
     def __init__(self, types: Iterable[str]) -> None:
         self.types = list(types)

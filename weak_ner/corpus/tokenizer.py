@@ -28,6 +28,7 @@ _PATTERNS = {
     "character": _GRAPHEME,
     "word": rf"(?:[UPPER]\.){{2,}}|\d+(?:[.,]\d+)+|[WORD]+|['’]s(?![WORD])|{_GRAPHEME}",
     "word with apostrophes": rf"(?:[UPPER]\.){{2,}}|\d+(?:[.,]\d+)+|[WORD]+(?:['’‘][WORD]+)*|{_GRAPHEME}",
+    "spaced": r"\S+",
     "run": rf"[WORD]+|[^{_INVISIBLE}]",
 }
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -53,6 +54,7 @@ def pattern_for(text: str, name: str) -> re.Pattern[str]:
 class Tokenizer:
     language: str | None = None
     characters: bool = False
+    tokenized: bool = False  # each text is one sentence, with spaces between its tokens
 
     @property
     def by_character(self) -> bool:
@@ -60,11 +62,13 @@ class Tokenizer:
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """The character range of each token."""
-        return list(map(re.Match.span, pattern_for(text, _kind(self.language, self.characters)).finditer(text)))
+        return list(
+            map(re.Match.span, pattern_for(text, _kind(self.language, self.characters, self.tokenized)).finditer(text))
+        )
 
     def tokens(self, text: str) -> list[str]:
         """The tokens alone, which is faster."""
-        return pattern_for(text, _kind(self.language, self.characters)).findall(text)
+        return pattern_for(text, _kind(self.language, self.characters, self.tokenized)).findall(text)
 
 
 @cache
@@ -73,7 +77,9 @@ def _base(language: str | None) -> str:
 
 
 @cache
-def _kind(language: str | None, characters: bool) -> str:
+def _kind(language: str | None, characters: bool, tokenized: bool) -> str:
+    if tokenized:
+        return "spaced"
     if Tokenizer(language, characters).by_character:
         return "character"
     return "word with apostrophes" if _base(language) in _APOSTROPHE_LANGUAGES else "word"
@@ -84,6 +90,11 @@ def is_by_character(sentences: Iterable[Sequence[str]]) -> bool:
     tokens = [token for sentence in sentences for token in sentence]
     longer = sum(len(token) > 1 and len(pattern_for(token, "character").findall(token)) > 1 for token in tokens)
     return bool(tokens) and longer <= len(tokens) // 1000
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether a text is mostly in scripts that put no space between words."""
+    return 2 * len(regex.findall(f"[{_UNSPACED}]", text)) > len(regex.findall(r"[\p{L}\p{M}]", text))
 
 
 def last_break(text: str) -> int:

@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, count
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -58,8 +58,19 @@ class Matcher(Generic[Value]):
                 found[key] = (*known, value)
         found.pop(b"", None)
         self._values = list(found.values())
-        self._automaton = BytesAhoCorasick(found, implementation=Implementation.NoncontiguousNFA)
+        self._keys = self._nothing.join(found)
+        self._start(found)
+
+    def _start(self, keys: Iterable[bytes]) -> None:
+        self._automaton = BytesAhoCorasick(keys, implementation=Implementation.NoncontiguousNFA)
         self._codes: dict[str, bytes] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_automaton", "_codes")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start(filter(None, self._keys.split(self._nothing)))
 
     def __len__(self) -> int:
         return len(self._values)

@@ -1,0 +1,31 @@
+"""What `weak-ner label` says when it has finished."""
+
+import shlex
+from collections import Counter
+
+from weak_ner.cli.text_table import format_table
+from weak_ner.corpus.files import STANDARD_STREAM
+from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling.job import Summary
+
+FEW_LABELS = 20
+
+
+def describe(summary: Summary, tokenizer: Tokenizer, out: str) -> str:
+    totals = summary.totals
+    lines = ["Took up the finished parts of an interrupted run."] * summary.resumed
+    lines.append(
+        f"Read {totals['read']:,} sentences ({totals['tokens']:,} tokens, by "
+        f"{'character' if tokenizer.by_character else 'word'}), and wrote {totals['written']:,} to {out}."
+    )
+    if summary.labels:
+        rows = [(types, source, count) for (source, types), count in summary.labels.items()]
+        lines.append(format_table([("type", "source", "labels"), *sorted(rows)], text_columns=2))
+    by_type = Counter(dict.fromkeys(sorted(summary.types), 0))
+    for (_, types), count in summary.labels.items():
+        by_type.update({name: count for name in types.split("|") if name in by_type})
+    if few := [f"{name} ({count})" for name, count in by_type.items() if count < FEW_LABELS]:
+        lines.append(f"Too few labels to learn from: {', '.join(few)}. Add names or text, or try --ignore-case.")
+    if out != STANDARD_STREAM and summary.labels:
+        lines.append(f"Next: weak-ner train --weak {shlex.quote(out)} --out tagger")
+    return "\n".join(lines)

@@ -1,0 +1,81 @@
+"""Scoring one file against another."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from weak_ner.corpus.alignment import align, without_unjudged
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.files import PathLike
+from weak_ner.corpus.reading import read_corpus
+from weak_ner.corpus.renaming import Renaming, check_shared_types
+from weak_ner.corpus.scoring import Comparison, Score, total
+from weak_ner.corpus.tags import is_settled
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    by_type: dict[str, Score]
+    f1_interval: tuple[float, float]
+    known_types: Score | None  # if some gold types are never predicted: the score over the others
+    settled_tokens: Score | None  # if gold has unknown tokens: the score without predictions that lie wholly in them
+
+    @property
+    def overall(self) -> Score:
+        return total(self.by_type.values())
+
+    def rows(self) -> list[tuple[str, Score]]:
+        rows = [
+            *self.by_type.items(),
+            ("all", self.overall),
+            ("all types that are ever predicted", self.known_types),
+            ("all, ignoring unknown gold tokens", self.settled_tokens),
+        ]
+        return [(name, score) for name, score in rows if score is not None]
+
+    def to_json(self) -> dict[str, Any]:
+        others = {"known_types": self.known_types, "settled_tokens": self.settled_tokens}
+        return {
+            **_fields(self.overall),
+            "f1_interval": self.f1_interval,
+            "types": {name: _fields(score) for name, score in self.by_type.items()},
+            **{name: _fields(score) for name, score in others.items() if score is not None},
+        }
+
+
+def _fields(score: Score) -> dict[str, float]:
+    return {"precision": score.precision, "recall": score.recall, "f1": score.f1, **score._asdict()}
+
+
+def evaluate(
+    gold_path: PathLike,
+    predicted_path: PathLike,
+    only: Collection[str] | None = None,
+    renaming: Renaming | None = None,
+    skip_bad_rows: bool = False,
+) -> Evaluation:
+    rename = (renaming or Renaming()).sentence
+    files = [list(map(rename, read_corpus(path, skip_bad_rows))) for path in (gold_path, predicted_path)]
+    if not files[0]:
+        raise InputError(f"{gold_path} is empty.")
+    gold, predicted = align(files[0], files[1], gold_path, predicted_path)
+    comparison = Comparison(gold, predicted)
+    gold_types = {name for name, score in comparison.by_type.items() if score.gold}
+    predicted_types = {name for name, score in comparison.by_type.items() if score.predicted}
+    if not gold_types:
+        raise InputError(f"{gold_path} has no labelled names. The gold file comes first.")
+    if only is None:
+        check_shared_types(str(gold_path), gold_types, str(predicted_path), predicted_types)
+    elif gold_types.isdisjoint(only):
+        raise InputError(f"{gold_path} has no {', '.join(only)}. Its types are {', '.join(sorted(gold_types))}.")
+    else:
+        comparison = Comparison(gold, predicted, only)
+    by_type = {name: Score(0, 0, 0) for name in sorted(only or ())} | comparison.by_type
+    known = [score for score in by_type.values() if score.predicted or not score.gold]
+    is_silver = not is_settled({tag for tags in gold for tag in tags})
+    return Evaluation(
+        by_type,
+        comparison.f1_interval(),
+        total(known) if 0 < len(known) < len(by_type) else None,
+        Comparison(gold, without_unjudged(gold, predicted), only).overall if is_silver else None,
+    )

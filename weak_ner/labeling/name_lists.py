@@ -1,0 +1,95 @@
+"""Reading dictionaries: lists, folders of lists, tables of name and type, and spaCy's patterns."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from weak_ner.corpus.errors import BadRow, InputError
+from weak_ner.corpus.files import PathLike, plain_name, read_lines
+from weak_ner.corpus.json_records import is_json, read_json_objects
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tags import spans_of
+from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling.matching import fold
+from weak_ner.labeling.name_tables import Entry, read_name_column, read_name_table
+
+MAX_NAME = 1000  # characters
+_NUMBER = re.compile(r"[\d\s.,]+")
+
+
+def split_argument(argument: str) -> tuple[str | None, str]:
+    """`[TYPE=]PATH` as its type and path."""
+    name, equals, path = argument.partition("=")
+    return (name.strip(), path) if equals and not os.path.exists(argument) else (None, argument)
+
+
+def read_dictionary(path: PathLike, entity_type: str | None = None) -> Iterator[Entry]:
+    """Names with their types. With `entity_type`, every name has that one."""
+    if os.path.isdir(path):
+        files = [file for file in sorted(Path(path).iterdir()) if file.is_file() and not _is_clutter(file)]
+        entries = chain.from_iterable(_read_file(file, entity_type, plain_name(file).stem) for file in files)
+    else:
+        entries = chain(_read_file(path, entity_type))
+    if (first := next(entries, None)) is None:
+        raise InputError(f"{path} holds no names.")
+    return chain([first], entries)
+
+
+def _is_clutter(file: Path) -> bool:
+    return bool(re.match(r"[.~]|(readme|licen[sc]e|thumbs\.db|desktop\.ini)\b", file.name, re.IGNORECASE))
+
+
+def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = None) -> Iterator[Entry]:
+    """`file_type` is the type of a file that gives none."""
+    lines = list(read_lines(path))
+    if len(max(lines, key=len, default="")) > MAX_NAME or is_json("\n".join(lines[:20])):
+        return _read_patterns(path, lines, entity_type)
+    list_type = entity_type or file_type
+    if list_type is None:
+        return iter(read_name_table(path, lines))
+    if "|" in list_type or not list_type:
+        raise InputError(f"{path}: {list_type!r} cannot name a type.")
+    return ((name, list_type) for name in read_name_column(path, lines))
+
+
+def _read_patterns(path: PathLike, lines: list[str], entity_type: str | None) -> Iterator[Entry]:
+    if not is_json("\n".join(lines[:20])):
+        line = next(number for number, text in enumerate(lines, 1) if len(text) > MAX_NAME)
+        raise InputError(f"{path}, line {line}: over the limit of {MAX_NAME:,} characters. Put one name on a line.")
+    for line, record in read_json_objects((text + "\n" for text in lines), path):
+        try:
+            if isinstance(record, BadRow):
+                raise record
+            label = entity_type or record.get("label")
+            if not isinstance(label, str) or "|" in label or not label or "pattern" not in record:
+                raise BadRow('expected {"label": "TYPE", "pattern": "a name"}')
+            yield from ((name, label) for name in _spellings(record["pattern"]))
+        except BadRow as problem:
+            raise InputError(f"{path}, line {line}: {problem}.") from None
+
+
+def _spellings(pattern: Any) -> list[str]:
+    """A `LOWER` token stands for its lower-case, capitalised and upper-case forms."""
+    tokens = [{"TEXT": pattern}] if isinstance(pattern, str) else pattern
+    words = []
+    for token in tokens if isinstance(tokens, list) else [None]:
+        key, word = next(iter(token.items())) if isinstance(token, dict) and len(token) == 1 else ("", None)
+        if key.upper() not in ("TEXT", "ORTH", "LOWER") or not isinstance(word, str):
+            raise BadRow("only phrases, and tokens given by TEXT, ORTH or LOWER alone, can be matched")
+        words.append((word, word.title(), word.upper()) if key.upper() == "LOWER" else (word,) * 3)
+    return list(dict.fromkeys(map(" ".join, zip(*words, strict=True))))
+
+
+def names_in_seed(sentences: Iterable[Sentence], ignore_case: bool = False) -> list[Entry]:
+    """Yang et al. 2018, 4.1: a corpus's mentions, less those with two types, numbers and single characters."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for sentence in sentences:
+        for start, end, label in spans_of(sentence.tags):
+            name = " ".join(sentence.tokens[start:end])
+            if len(Tokenizer(characters=True).tokens(name)) > 1 and not _NUMBER.fullmatch(name):
+                found[fold(name, ignore_case)][label] = name
+    return [(name, label) for types in found.values() if len(types) == 1 for label, name in types.items()]

@@ -1,0 +1,164 @@
+"""Finding the names and the types in a table, whichever column holds them."""
+
+import logging
+import re
+from collections import Counter
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.files import PathLike, plain_name
+from weak_ner.corpus.tables import Row, find_delimiter, table_rows
+
+Entry = tuple[str, str]  # a name and its type
+_NAME_HEADER = re.compile(r"((entity|full)[ _]?)?(name|term|phrase|pattern|text|word|mention|surface|entry|entity)s?")
+_TYPE_HEADER = re.compile(r"((entity|ner)[ _]?)?(type|label|tag|class|category|kind)s?")
+_USUAL_TYPE = re.compile(r"per(son)?|loc(ation)?|org(ani[sz]ation)?|misc|gpe", re.IGNORECASE)
+_TYPE_LIKE = re.compile(r"[A-Z][A-Z_-]+")
+_MAX_UNANNOUNCED_TYPES = 200
+
+logger = logging.getLogger(__name__)
+
+
+def read_name_column(path: PathLike, lines: list[str]) -> list[str]:
+    """The names of a file that needs no types. Only in a spreadsheet's file does a comma end a name."""
+    names = [name for line in lines if (name := line.strip())]
+    is_spreadsheet = plain_name(path).suffix.lower() in (".csv", ".tsv")
+    delimiter = find_delimiter(lines)
+    if delimiter != "\t" and not is_spreadsheet:
+        return names
+    rows = list(table_rows(lines, delimiter or ",", path))
+    header, column = _find_header(rows, _NAME_HEADER)
+    if delimiter in (None, ",") and (header is None or len(rows[header][1]) == 1) and _is_ragged(rows):
+        return [", ".join(cells) for _, cells in rows[0 if header is None else header + 1 :]]
+    if header is None:
+        widest = max((len(cells) for _, cells in rows[:100]), default=0)
+        types = _type_column([cells for _, cells in rows if len(cells) == 2]) if widest == 2 else None
+        return [name for _, cells in rows if (name := _cell(cells, int(types == 0)))]
+    return [name for _, cells in rows[header + 1 :] if (name := _cell(cells, column))]
+
+
+def _is_ragged(rows: list[Row]) -> bool:
+    return any(len(cells) == 1 for _, cells in rows[1:])
+
+
+def read_name_table(path: PathLike, lines: list[str]) -> list[Entry]:
+    delimiter = find_delimiter(lines)
+    if delimiter is None:
+        if not any(map(str.strip, lines)):
+            return []
+        raise InputError(_no_types(path))
+    rows = [row for row in table_rows(lines, delimiter, path) if not _is_comment(row[1])]
+    first = next((index for index, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
+    for line, cells in rows[:first]:
+        logger.warning("%s, line %d: took %r for a title, as it has no type.", path, line, "".join(cells)[:60])
+    del rows[:first]
+    header, name_column, type_column = _find_columns(path, rows)
+    width = max(len(rows[header][1]) if header is not None else 2, name_column + 1, type_column + 1)
+    entries = []
+    for line, cells in rows[0 if header is None else header + 1 :]:
+        name, entity_type = _cell(cells, name_column), _cell(cells, type_column)
+        if not name or not entity_type or "|" in entity_type or any(cells[width:]):
+            cause = f"{len(cells)} cells, not {width}" if any(cells[width:]) else "expected a name and one type"
+            raise InputError(f"{path}, line {line}: {cause}, in {delimiter.join(cells)[:60]!r}.")
+        if header is None or cells != rows[header][1]:
+            entries.append((name, entity_type))
+    return _with_one_spelling(entries)
+
+
+def _no_types(path: PathLike) -> str:
+    return (
+        f"{path} gives no types. Name the list's type, as in --dictionary PER={path}, or pass it as --phrases. "
+        "For a table, add the header row name,type."
+    )
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and not any(cells[1:])
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def _find_header(rows: list[Row], pattern: re.Pattern[str]) -> tuple[int | None, int]:
+    """The row and column of a heading."""
+    for index, (_, cells) in enumerate(rows[:5]):
+        for column, cell in enumerate(cells):
+            if pattern.fullmatch(cell.lower()) and not any(
+                cell == _cell(row, column) for _, row in rows[index + 1 : 9]
+            ):
+                return index, column
+        if index and sum(map(bool, cells)) > 1:
+            break
+    return None, 0
+
+
+def _find_columns(path: PathLike, rows: list[Row]) -> tuple[int | None, int, int]:
+    """The index of the header row if there is one, the name column and the type column."""
+    header, type_column = _find_header(rows, _TYPE_HEADER)
+    if header is not None:
+        cells = rows[header][1]
+        others = [column for column, cell in enumerate(cells) if cell and column != type_column]
+        named = [column for column in others if _NAME_HEADER.fullmatch(cells[column].lower())]
+        if named or len(others) == 1 and header == 0:
+            return header, (named or others)[0], type_column
+    table = [cells for _, cells in rows]
+    filled = [
+        column for column in range(max(map(len, table[:100]), default=0)) if any(_cell(c, column) for c in table[:3])
+    ]
+    pairs = [[_cell(cells, column) for column in filled] for cells in table]
+    chosen = _type_column(pairs) if len(filled) == 2 else None
+    if chosen is None:
+        raise InputError(
+            f"{path}: cannot tell which column holds the names and which the types. Add a header row such as "
+            f"name,type. If it is a list of one type, name that, as in --dictionary PER={path}."
+        )
+    counts = Counter(pair[chosen] for pair in pairs[1:])
+    first = pairs[0][chosen]
+    if len(counts) > _MAX_UNANNOUNCED_TYPES:
+        raise InputError(_no_types(path))
+    # A header in other words: its "type" is used nowhere else, and is not written as the others are.
+    is_header = (
+        bool(counts)
+        and first.casefold() not in set(map(str.casefold, counts))
+        and (
+            bool(_NAME_HEADER.fullmatch(pairs[0][1 - chosen].lower()))
+            or not _looks_like_type(first)
+            and all(map(_looks_like_type, counts))
+        )
+    )
+    return 0 if is_header else None, filled[1 - chosen], filled[chosen]
+
+
+def _looks_like_type(cell: str) -> bool:
+    return bool(_TYPE_LIKE.fullmatch(cell) or _USUAL_TYPE.fullmatch(cell))
+
+
+def _type_column(pairs: list[list[str]]) -> int | None:
+    """Of two columns, the one with the usual type names, or with far fewer values, or alone in capitals."""
+    columns = [set(column) for column in zip(*pairs, strict=True)]
+    if len(columns) != 2:
+        return None
+    fewer = [len(columns[0]) <= len(columns[1]), len(columns[1]) <= len(columns[0])]
+    for evidence in (
+        [
+            len(column) < 200 and 2 * sum(bool(_USUAL_TYPE.fullmatch(cell)) for cell in column) >= len(column)
+            for column in columns
+        ],
+        [2 * len(columns[side]) <= len(columns[1 - side]) > 2 for side in (0, 1)],
+        [
+            fewer[side] and sum(not _looks_like_type(cell) for cell in columns[side]) <= (len(columns[side]) > 2)
+            for side in (0, 1)
+        ],
+        [3 * len(columns[side]) <= 2 * len(columns[1 - side]) > 4 for side in (0, 1)],
+    ):
+        if evidence[0] != evidence[1]:
+            return evidence.index(True)
+    return None
+
+
+def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
+    """`per` beside `PER` is one type, spelt as most rows do."""
+    spellings: dict[str, str] = {}
+    counts = Counter(entity_type for _, entity_type in entries)
+    chosen = {name: spellings.setdefault(name.casefold(), name) for name, _ in counts.most_common()}
+    return entries if len(spellings) == len(counts) else [(name, chosen[spelt]) for name, spelt in entries]

@@ -1,0 +1,70 @@
+"""The contract of a label source, and the source that matches a dictionary."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
+
+from weak_ner.corpus.renaming import Renaming
+from weak_ner.corpus.sentence import Label
+from weak_ner.corpus.tags import UNKNOWN
+from weak_ner.labeling.matching import Matcher
+
+
+class Source(Protocol):
+    """Anything that makes claims about tokens."""
+
+    @property
+    def types(self) -> Collection[str]:
+        """The entity types that it can give."""
+
+    def label_tokens(self, sentences: list[list[str]]) -> list[list[Label]]:
+        """One list of labels for each sentence."""
+
+
+class Dictionary:
+    """Labels the longest matches of some name lists. A name of type `?` is a phrase that may be no name at all."""
+
+    def __init__(
+        self,
+        lists: Iterable[tuple[str, Iterable[tuple[str, str]]]],
+        ignore_case: bool = False,
+        characters: bool = False,
+    ) -> None:
+        """`lists` has, for each list, what to record as the source, and its pairs of name and type."""
+        kinds: dict[tuple[str, str], int] = {}
+        numbered = (
+            (name, kinds.setdefault((source, entity_type), len(kinds)))
+            for source, entries in lists
+            for name, entity_type in entries
+        )
+        self._matcher = Matcher(numbered, ignore_case, characters)
+        self._kinds = list(kinds)
+        self._claims: dict[tuple[int, ...], tuple[tuple[str, ...], str, float, bool]] = {}
+        self.types = sorted({entity_type for _, entity_type in kinds} - {UNKNOWN})
+
+    def __len__(self) -> int:
+        return len(self._matcher)
+
+    def label_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[Label]]:
+        claims = self._claims
+        return [
+            [Label(start, end, *(claims.get(kinds) or self._claim(kinds))) for start, end, kinds in matches]
+            for matches in self._matcher.find(sentences)
+        ]
+
+    def _claim(self, kinds: tuple[int, ...]) -> tuple[tuple[str, ...], str, float, bool]:
+        sources, types = zip(*(self._kinds[kind] for kind in kinds), strict=True)
+        named = tuple(sorted(set(types) - {UNKNOWN}))
+        self._claims[kinds] = named, "+".join(dict.fromkeys(sources)), 1.0, not named
+        return self._claims[kinds]
+
+
+class Renamed:
+    """A source under other type names."""
+
+    def __init__(self, source: Source, renaming: Renaming) -> None:
+        self._source = source
+        self._renaming = renaming
+        self.types = renaming.types(source.types)
+
+    def label_tokens(self, sentences: list[list[str]]) -> list[list[Label]]:
+        return list(map(self._renaming.labels, self._source.label_tokens(sentences)))
