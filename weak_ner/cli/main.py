@@ -1,5 +1,6 @@
 """The `weak-ner` command. Each module of `commands` is one subcommand, and imports its layer only when it runs."""
 
+import logging
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -29,7 +30,16 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), err=True)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="weak_ner")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Build a named-entity tagger without an annotated corpus."""
+    logger, handler = logging.getLogger("weak_ner"), _ToStandardError(logging.INFO)
+    logger.addHandler(handler)
+    context.call_on_close(lambda: logger.removeHandler(handler))

@@ -4,6 +4,8 @@ Tags are numbered as in `TagSet`. `transitions` is (tags + 1, tags + 1), from ro
 sentence's first tag, the last column its last tag, and `-inf` forbids a step.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -11,7 +13,13 @@ import numpy as np
 LANES = 32
 
 # No "nnan" or "ninf" among the flags: infinities carry the constraints.
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nsz", "arcp"})
+KERNEL_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "nsz", "arcp"},
+}
+kernel = numba.njit(**KERNEL_OPTIONS)
 
 
 @kernel

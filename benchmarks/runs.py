@@ -1,0 +1,125 @@
+"""Training runs for the accuracy benchmarks: several at a time, each on one thread, skipping those that are finished."""
+
+import json
+import multiprocessing
+import os
+import shutil
+import statistics
+import sys
+import time
+import traceback
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+
+@dataclass
+class Run:
+    """What `weak-ner train --recipe` would run, and the files to score its model on. `extension` is Jsonnet."""
+
+    name: str
+    recipe: str
+    weak: list[Path] = field(default_factory=list)
+    gold: list[Path] = field(default_factory=list)
+    dev: Path | None = None
+    scored: dict[str, Path] = field(default_factory=dict)
+    seed: int = 1
+    vectors: Path | None = None
+    encoder: str | None = None
+    extension: str = "{}"
+    only: tuple[str, ...] | None = None
+    keep_model: bool = False
+
+    def folder(self, out):
+        return Path(out) / "runs" / self.name.replace(" ", "_") / f"seed-{self.seed}"
+
+    def result(self, out):
+        path = self.folder(out) / "result.json"
+        return json.loads(path.read_text()) if path.exists() else None
+
+    def config(self):
+        from weak_ner.training.recipes import fill_in
+
+        fields = {
+            "seed": self.seed,
+            "train_data_path": {"weak": list(map(str, self.weak)), "gold": list(map(str, self.gold))},
+            "validation_data_path": self.dev and str(self.dev),
+            "vectors": self.vectors and str(self.vectors),
+            "pretrained_encoder": self.encoder,
+        }
+        return fill_in(self.recipe, fields, extension=self.extension)
+
+
+def score(tagger, path, only=None):
+    from weak_ner.corpus.reading import read_corpus
+    from weak_ner.corpus.scoring import Comparison
+
+    gold = list(read_corpus(path, skip_bad_rows=True))
+    predicted = tagger.tag_tokens(sentence.tokens for sentence in gold)
+    comparison = Comparison([sentence.tags for sentence in gold], [one["tags"] for one in predicted], only)
+    overall = comparison.overall
+    figures = {"precision": overall.precision, "recall": overall.recall, "f1": overall.f1, **overall._asdict()}
+    by_type = {name: one.f1 for name, one in comparison.by_type.items()}
+    return figures | {"interval": comparison.f1_interval(), "by_type": by_type}
+
+
+def _execute(out, threads, run):
+    import torch
+
+    import weak_ner
+    from weak_ner.plugin import FOR_TRAINING, import_plugin
+
+    torch.set_num_threads(threads)
+    import_plugin(FOR_TRAINING)
+    from weak_ner.training.run import train
+
+    folder, started = run.folder(out), time.perf_counter()
+    try:
+        train(run.config(), folder, recover=(folder / "config.json").exists())
+        history = json.loads((folder / "history.json").read_text())
+        result = {"seconds": time.perf_counter() - started, "history": history}
+        result["metrics"] = json.loads((folder / "metrics.json").read_text())
+        tagger = weak_ner.load(folder)
+        result |= {name: score(tagger, path, run.only) for name, path in run.scored.items()}
+    except Exception:  # one failed run must not cost the others
+        return f"{run.name}, seed {run.seed} failed:\n{traceback.format_exc()}"
+    for path in [
+        *folder.glob("*.th"),
+        *folder.glob("metrics_epoch_*"),
+        *folder.glob("*.gz" * (not run.keep_model) or "-"),
+    ]:
+        path.unlink()
+    shutil.rmtree(folder / "vocabulary")
+    (folder / "result.part").write_text(json.dumps(result))
+    (folder / "result.part").replace(folder / "result.json")
+    scores = "  ".join(f"{name} F1 {result[name]['f1']:.2%}" for name in run.scored)
+    return f"{run.name}, seed {run.seed}: {scores}  ({len(history)} epochs, {result['seconds']:.0f} s)"
+
+
+def run_all(runs, out, jobs, threads=1):
+    waiting = [run for run in runs if run.result(out) is None]
+    if not waiting:
+        return
+    os.environ["TQDM_DISABLE"] = "1"
+    # Each run gets a fresh fork of a process that has imported AllenNLP once.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["allennlp.commands.train"])
+    with context.Pool(jobs, maxtasksperchild=1) as pool:
+        for line in pool.imap_unordered(partial(_execute, out, threads), waiting):
+            print(line, file=sys.stderr, flush=True)
+
+
+def results(runs, out, name):
+    return [result for run in runs if run.name == name and (result := run.result(out))]
+
+
+def mean_and_spread(values):
+    """In percent: the mean, and the standard deviation where there are several."""
+    values = [100 * value for value in values]
+    if not values:
+        return "not run"
+    return f"{statistics.mean(values):.2f}" + (f" ± {statistics.stdev(values):.2f}" if len(values) > 1 else "")
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])

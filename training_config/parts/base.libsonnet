@@ -1,0 +1,44 @@
+// What every recipe shares. A recipe extends this object; `weak-ner train` sets the hidden (::) fields and the paths.
+{
+  seed:: 1,
+  vectors:: null,
+  pretrained_encoder:: null,
+  // The parts of the network, when no pretrained encoder replaces them.
+  network:: error 'a recipe must set network',
+  optimizer:: error 'a recipe must set optimizer',
+  phases:: error 'a recipe must set phases',
+  trust_partial_dev:: true,
+  more_callbacks:: [],
+
+  local word_vectors = if $.vectors == null then {} else { words+: { pretrained_file: $.vectors } },
+  local network = $.network + { embedders+: word_vectors } + (
+    if 'character_embedders' in $.network then { character_embedders+: word_vectors } else {}
+  ),
+  local transformer = {
+    embedders: { transformer: { type: 'transformer', pretrained_file: $.pretrained_encoder } },
+    dropout: 0.1,
+  },
+  // The new output layer learns faster than the pretrained weights.
+  local fine_tuning = { type: 'fused_adam', lr: 3e-5, parameter_groups: [[['tag_scores', 'crf'], { lr: 1e-3 }]] },
+
+  train_data_path: 'fixtures/corpus/train.jsonl',
+  validation_data_path: 'fixtures/corpus/dev.jsonl',
+  dataset_reader: { type: 'weak_corpus' },
+  data_loader: { type: 'training_batches' },
+  validation_data_loader: { type: 'evaluation_batches' },
+  datasets_for_vocab_creation: ['train'],
+  // Every learned vector is updated at every step, so their number is capped. Pretrained ones are not.
+  vocabulary: { max_vocab_size: { tokens: 50000 } },
+  model: { type: 'weak_tagger' } + (if $.pretrained_encoder == null then network else transformer),
+  include_in_archive: ['encoder'],
+  trainer: {
+    optimizer: if $.pretrained_encoder == null then $.optimizer else fine_tuning,
+    callbacks: [{ type: 'phases', phases: $.phases, trust_partial_dev: $.trust_partial_dev }] + $.more_callbacks,
+    checkpointer: { type: 'atomic' },
+    enable_default_callbacks: false,
+    run_confidence_checks: false,
+  },
+  random_seed: $.seed,
+  numpy_seed: $.seed,
+  pytorch_seed: $.seed,
+}

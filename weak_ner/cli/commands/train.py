@@ -1,0 +1,54 @@
+import click
+
+from weak_ner.cli import corpus_options as options
+
+
+@click.command()
+@click.option("--out", required=True, metavar="DIR", help="The folder for the model, its config and its checkpoints.")
+@click.option("--weak", multiple=True, metavar="PATH", help="A weakly labelled corpus, or a folder written by `wiki`.")
+@click.option("--gold", multiple=True, metavar="PATH", help="A corpus whose labels are trusted in full.")
+@click.option("--dev", metavar="PATH", help="A labelled file to choose the best epoch by.")
+@click.option(
+    "--recipe", default="best", show_default=True, metavar="NAME", help="A shipped recipe, or a Jsonnet file."
+)
+@click.option("--encoder", metavar="HF_NAME", help="A Hugging Face encoder, by name or folder, in place of the BiLSTM.")
+@click.option("--vectors", metavar="FILE", help="Pretrained word or character vectors, as text.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="The random seed.  [default: 1]")
+@options.language_option
+@options.characters_option
+@options.skip_bad_rows_option
+@click.option("--recover", is_flag=True, help="Resume the interrupted run in DIR. Needs no other option.")
+@options.force_option
+def train(
+    out: str,
+    weak: tuple[str, ...],
+    gold: tuple[str, ...],
+    dev: str | None,
+    recipe: str,
+    encoder: str | None,
+    vectors: str | None,
+    seed: int | None,
+    language: str | None,
+    characters: bool,
+    skip_bad_rows: bool,
+    recover: bool,
+    force: bool,
+) -> None:
+    """Train a tagger: fills in a recipe, and runs it through AllenNLP."""
+    from pathlib import Path
+
+    from weak_ner.cli import training
+    from weak_ner.training.recipes import fill_in
+
+    if recover:
+        return training.run(training.saved_config(Path(out)), Path(out), recover=True)
+    if not weak and not gold:
+        raise click.UsageError("Give the data to learn from: --weak, --gold or both.")
+    if encoder and vectors:
+        raise click.UsageError("--vectors are for the BiLSTM, which --encoder replaces. Give one of them.")
+    chosen = {"seed": seed, "vectors": vectors and training.located(vectors), "pretrained_encoder": encoder}
+    fields = training.data_paths(weak, gold, dev) | {name: value for name, value in chosen.items() if value is not None}
+    reader = {"language": language, "characters": characters, "skip_bad_rows": skip_bad_rows}
+    config = fill_in(recipe, fields, {name: value for name, value in reader.items() if value})
+    training.check_folder(Path(out), filter(None, [*weak, *gold, dev, vectors, encoder, recipe]), force)
+    return training.run(config, Path(out), recover=False)

@@ -1,0 +1,118 @@
+"""Sentences as the model takes them: a grid of ids into a list of distinct words."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, TagSet, is_typed, types_in
+
+MAX_BATCH_TOKENS = 16_384  # padding included
+
+Table = TypeVar("Table")
+
+
+class Numbering(dict[Any, int]):
+    """Numbers its keys in the order in which they are first looked up."""
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = number = len(self)
+        return number
+
+
+class Lexicon:
+    """Distinct words. Whatever depends on the word alone is worked out once, here, and not for each batch."""
+
+    def __init__(self, words: list[str], counts: np.ndarray) -> None:
+        self.words = words
+        self.counts = counts
+        self._tables: dict[Hashable, Any] = {}
+
+    def table(self, build: Callable[[list[str]], Table]) -> Table:
+        if build not in self._tables:
+            self._tables[build] = build(self.words)
+        return self._tables[build]
+
+
+class MaskTable:
+    """What each distinct tag mask of a corpus means to a model with some tag set. Every array is indexed by mask."""
+
+    def __init__(self, masks: Sequence[str], tag_set: TagSet) -> None:
+        self.allowed = np.array([tag_set.allowed(mask) for mask in masks], np.float32).reshape(-1, len(tag_set))
+        self.allowed[~self.allowed.any(axis=1)] = 1  # a type that the model lacks says nothing about those it has
+        self.unlabelled = np.array([mask in (OUTSIDE, UNKNOWN) for mask in masks], bool)
+        self.outside = np.array([mask == OUTSIDE for mask in masks], bool)
+        self.typed = np.array([is_typed(mask) for mask in masks], bool)
+        self.in_name = self.allowed[:, 0] == 0
+        self.continues = self.in_name & ~self.allowed[:, 1::2].any(axis=1)
+        unseen = {name for mask in masks for name in types_in(mask)} - set(tag_set.types)
+        self.scored = TagSet([*tag_set.types, *sorted(unseen)])
+        self.gold = np.array([self.scored.tags.index(mask) if is_typed(mask) else 0 for mask in masks], np.int64)
+
+
+@dataclass
+class Batch:
+    lexicon: Lexicon
+    word_ids: np.ndarray  # (batch, time); any word of the batch in the padding
+    lengths: np.ndarray  # (batch,)
+    tag_masks: tuple[MaskTable, np.ndarray] | None = None  # the table, and (batch, time) ids into it
+
+    @classmethod
+    def all_of(cls, sentences: Sequence[Sequence[str]], batch_size: int) -> Iterator[tuple[np.ndarray, "Batch"]]:
+        """The sentences that are not empty, in batches of similar length, each with its sentences' positions."""
+        numbers = Numbering()
+        flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int64)
+        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        lexicon, starts = Lexicon(list(numbers), np.bincount(flat)), np.cumsum(lengths) - lengths
+        filled = np.flatnonzero(lengths)
+        for group in batches_by_length(lengths[filled], lengths[filled], batch_size):
+            rows = filled[group]
+            yield rows, cls(lexicon, flat[grid(starts[rows], lengths[rows])], lengths[rows])
+
+    @property
+    def labels(self) -> tuple[MaskTable, np.ndarray]:
+        if self.tag_masks is None:
+            raise ValueError("expected a batch with tag masks, got one of bare tokens")
+        return self.tag_masks
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """(batch, time): false in the padding."""
+        return np.arange(self.word_ids.shape[1]) < self.lengths[:, None]
+
+    @cached_property
+    def mask(self) -> torch.Tensor:
+        return torch.from_numpy(self.present)
+
+    @cached_property
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the batch's distinct words, and (batch, time) each token's place among them."""
+        ids, rows = np.unique(self.word_ids, return_inverse=True)
+        return ids, rows.reshape(self.word_ids.shape)
+
+    def to_json(self) -> list[list[str]]:
+        """For `allennlp evaluate --predictions-output-file`."""
+        rows = zip(self.word_ids.tolist(), self.lengths.tolist(), strict=True)
+        return [[self.lexicon.words[word] for word in row[:length]] for row, length in rows]
+
+
+def grid(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """(rows, longest): the flat position of each item of each row. The padding repeats a row's last position."""
+    return np.maximum(starts[:, None] + np.minimum(np.arange(lengths.max(initial=0)), lengths[:, None] - 1), 0)
+
+
+def batches_by_length(
+    lengths: np.ndarray, keys: np.ndarray, batch_size: int, max_tokens: int = MAX_BATCH_TOKENS
+) -> list[np.ndarray]:
+    """Indices in order of `keys`, cut into batches: smaller ones where `batch_size` long sentences would fill memory."""
+    order, batches, start = np.argsort(keys, kind="stable"), [], 0
+    while start < len(order):
+        longest = np.maximum.accumulate(lengths[order[start : start + batch_size]])
+        count = max(1, int((longest * np.arange(1, len(longest) + 1) <= max_tokens).sum()))
+        batches.append(order[start : start + count])
+        start += count
+    return batches

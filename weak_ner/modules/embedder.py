@@ -1,0 +1,23 @@
+"""The contract of the parts that turn tokens into vectors."""
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from weak_ner.dataset_readers.batch import Batch
+
+
+class Embedder(torch.nn.Module, Registrable):
+    def get_output_dim(self) -> int:
+        raise NotImplementedError
+
+    def forward(self, batch: Batch) -> Tensor:
+        """(batch, time, dim); or, where a vector depends on the word alone, (words, dim) for `batch.distinct`."""
+        raise NotImplementedError
+
+
+def look_up(table: Tensor, ids: np.ndarray) -> Tensor:
+    """`table[ids]`, through the indexing whose gradient is fastest on a CPU."""
+    flat = torch.from_numpy(ids.reshape(-1)).to(table.device)
+    return table.index_select(0, flat).view(*ids.shape, table.shape[1])

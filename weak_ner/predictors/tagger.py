@@ -1,0 +1,121 @@
+"""Text or tokens in, entities with confidence out. Every interface tags through this class."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, overload
+
+import numpy as np
+import torch
+
+from weak_ner.corpus.scoring import find_spans
+from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.tags import OUTSIDE
+from weak_ner.corpus.tokenizer import sentence_ranges
+from weak_ner.dataset_readers.batch import Batch
+from weak_ner.models.weak_tagger import WeakTagger
+from weak_ner.modules.bilstm import BiLstm
+
+Prediction = dict[str, Any]
+BATCH_SIZE = 1024
+Name = tuple[int, int, str, float]  # first token, the token after the last, type, confidence
+
+
+class Tagger:
+    """Each result is `{"words", "tags", "entities": [{"text", "label", "start", "end", "confidence"}]}`.
+
+    `start` and `end` are character offsets into the input. `confidence` is the CRF's probability of that whole span
+    with that type; names below `min_confidence` are left out of both `entities` and `tags`.
+    """
+
+    def __init__(self, model: WeakTagger) -> None:
+        self.model = model.eval()
+        self.tokenizer = model.tokenizer
+        self.types = model.tag_set.types
+        if isinstance(model.encoder, BiLstm):
+            model.encoder.freeze()
+
+    @overload
+    def tag(self, texts: str, min_confidence: float = 0.0) -> Prediction: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def tag(self, texts: Iterable[str], min_confidence: float = 0.0) -> list[Prediction]: ...
+
+    def tag(self, texts: str | Iterable[str], min_confidence: float = 0.0) -> Prediction | list[Prediction]:
+        """One result for a text, or one for each of several. A text may be a whole document."""
+        if isinstance(texts, str):
+            return self.tag_inputs([texts], min_confidence)[0]
+        return self.tag_inputs(list(texts), min_confidence)
+
+    def tag_tokens(self, sentences: Iterable[Sequence[str]], min_confidence: float = 0.0) -> list[Prediction]:
+        """One result for each list of tokens, with offsets into the tokens joined by spaces."""
+        return self.tag_inputs([Sentence(list(tokens), []) for tokens in sentences], min_confidence)
+
+    def label_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[Label]]:
+        """The names in each list of tokens, by token position."""
+        return [
+            [Label(start, end, (label,), "model", confidence) for start, end, label, confidence in names]
+            for names in self._find_names(sentences, 0.0)
+        ]
+
+    def tag_inputs(self, inputs: Sequence[str | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
+        """One result for each text or sentence, in order."""
+        split = [self._split(item) for item in inputs]
+        found = iter(self._find_names([tokens for _, pieces in split for _, tokens in pieces], min_confidence))
+        results = []
+        for item, (text, pieces) in zip(inputs, split, strict=True):
+            words: list[str] = []
+            tags: list[str] = []
+            entities = []
+            for begin, tokens in pieces:
+                own_tags, names = [OUTSIDE] * len(tokens), next(found)
+                if names:
+                    offsets = (
+                        item.located()[1]
+                        if isinstance(item, Sentence)
+                        else _offsets(text, begin, tokens[: names[-1][1]])
+                    )
+                for first, last, label, confidence in names:
+                    own_tags[first:last] = [f"B-{label}"] + [f"I-{label}"] * (last - first - 1)
+                    start, end = offsets[first][0], offsets[last - 1][1]
+                    entities.append(
+                        {"text": text[start:end], "label": label, "start": start, "end": end, "confidence": confidence}
+                    )
+                words += tokens
+                tags += own_tags
+            results.append({"words": words, "tags": tags, "entities": entities})
+        return results
+
+    def _split(self, item: str | Sentence) -> tuple[str, list[tuple[int, list[str]]]]:
+        """An input's text, and each of its sentences' start and tokens."""
+        if isinstance(item, Sentence):
+            return " ".join(item.tokens) if item.text is None else item.located()[0], [(0, item.tokens)]
+        tokens, language = self.tokenizer.tokens, self.tokenizer.language
+        return item, [(start, tokens(item[start:end])) for start, end in sentence_ranges(item, language)]
+
+    @torch.no_grad()
+    def _find_names(self, sentences: Sequence[Sequence[str]], min_confidence: float) -> list[list[Name]]:
+        names: list[list[Name]] = [[] for _ in sentences]
+        for rows, batch in Batch.all_of(sentences, BATCH_SIZE):
+            emissions = self.model.emissions(batch)
+            tag_ids = self.model.decode(emissions, batch)
+            time = tag_ids.shape[1]
+            flat = find_spans(tag_ids.ravel(), np.arange(len(rows) + 1) * time)
+            if not len(flat):
+                continue
+            row = flat[:, 0] // time
+            spans = np.stack([row, flat[:, 0] - row * time, flat[:, 1] - row * time, flat[:, 2]], axis=1)
+            confidences = self.model.crf.span_probabilities(emissions, batch.mask, spans).round(4)
+            spans[:, 0] = rows[row]
+            for (sentence, start, end, kind), confidence in zip(spans.tolist(), confidences.tolist(), strict=True):
+                if confidence >= min_confidence:
+                    names[sentence].append((start, end, self.types[kind], confidence))
+        return names
+
+
+def _offsets(text: str, position: int, tokens: list[str]) -> list[tuple[int, int]]:
+    """Only space lies between tokens, so each is the next occurrence of its text."""
+    offsets = []
+    for token in tokens:
+        start = text.index(token, position)
+        position = start + len(token)
+        offsets.append((start, position))
+    return offsets

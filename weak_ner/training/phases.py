@@ -1,0 +1,221 @@
+"""The callback that takes AllenNLP's trainer through phases, such as Cao et al.'s pretraining and fine-tuning (5.3)."""
+
+import logging
+import os
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.training import GradientDescentTrainer, TrainerCallback
+from allennlp.training.metric_tracker import MetricTracker
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.files import atomic_output
+from weak_ner.corpus.tags import UNKNOWN
+from weak_ner.dataset_readers.checks import require_common_type
+from weak_ner.dataset_readers.flat_corpus import mention_counts
+from weak_ner.dataset_readers.loaders import Epoch, EvaluationBatches, TrainingBatches
+from weak_ner.dataset_readers.plain_errors import plain_errors
+from weak_ner.training.checkpointer import save_whole
+from weak_ner.training.phase import Phase
+
+MIN_DEV_NAMES = 100  # with fewer, the best epoch is mostly luck
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Progress:
+    """All that recovery needs, in plain values and tensors."""
+
+    phase: int = 0
+    epoch: int = 0  # finished in this phase
+    best_epoch: int = -1  # of this phase
+    best_metrics: dict[str, float] = field(default_factory=dict)
+    best_weights: dict[str, torch.Tensor] | None = None
+    history: list[dict[str, Any]] = field(default_factory=list)
+
+
+class _Tracker(MetricTracker):
+    """The trainer has one patience and one best epoch for the whole run. This takes both out of its hands."""
+
+    finished = False
+
+    def is_best_so_far(self) -> bool:
+        return False
+
+    def should_stop_early(self) -> bool:
+        return self.finished
+
+
+@TrainerCallback.register("phases")
+class Phases(TrainerCallback):
+    """Each phase starts from the best weights of the one before, with a fresh optimizer. The archive gets the last one's.
+
+    "Best" is by F1 on the validation file. Without one that can tell, it is the last epoch. Unless `trust_partial_dev`,
+    a file with unknown tokens cannot tell: its F1 rewards a model for missing the names that it misses.
+    """
+
+    def __init__(self, serialization_dir: str, phases: list[Phase], trust_partial_dev: bool = True) -> None:
+        super().__init__(serialization_dir)
+        self._all_phases, self._trust_partial_dev = phases, trust_partial_dev
+        self._seed = torch.initial_seed()
+        self._progress = Progress()
+        self._tracker = _Tracker("+f1")
+
+    def state_dict(self) -> dict[str, Any]:
+        return vars(self._progress)
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._progress = Progress(**state_dict)
+
+    def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any) -> None:
+        if not isinstance(trainer.data_loader, TrainingBatches):
+            raise ConfigurationError("the phases callback needs the training_batches data loader")
+        self._trainer, self._loader = trainer, trainer.data_loader
+        torch.set_flush_denormal(True)  # Adam's moments for rare words decay into denormals, which are slow
+        with plain_errors():
+            self._phases = self._phases_with_data()
+            self._selects = self._dev_can_select()
+        for group in trainer.optimizer.param_groups:
+            group.setdefault("initial_lr", group["lr"])
+        self._loader.finished_epochs = done = len(self._progress.history)
+        trainer._metric_tracker = self._tracker
+        trainer._num_epochs = done if self._is_finished() else sum(map(self._epochs, self._phases))
+        if not self._is_finished():
+            self._start_phase()
+            self._plan_epoch()
+
+    def _phases_with_data(self) -> list[Phase]:
+        phases = []
+        for phase in self._all_phases:
+            if missing := phase.missing(self._loader.parts):
+                logger.info(
+                    f"Skipping the phase {phase.name}: there is no {' or '.join(missing).replace('_', '-')} data."
+                )
+            else:
+                phases.append(phase)
+        if not phases:
+            raise InputError(
+                "no phase of this recipe has any data. Choose another recipe, or add the data that it lacks."
+            )
+        return phases
+
+    def _dev_can_select(self) -> bool:
+        dev = self._trainer._validation_data_loader
+        if not isinstance(dev, EvaluationBatches):
+            return dev is not None
+        masks = dev.corpus.gold_masks + dev.corpus.weak_masks
+        require_common_type("the training data", set(self._loader.corpus.types), "the dev file", set(dev.corpus.types))
+        if (names := mention_counts(masks).total()) < MIN_DEV_NAMES:
+            logger.info(
+                f"The dev file has only {names} names, too few to choose an epoch by. Each phase keeps its last."
+            )
+            return False
+        if masks[UNKNOWN] and not self._trust_partial_dev:
+            logger.info(
+                "The dev file is only partly labelled, so its score is a rough guide. Each phase keeps its last epoch."
+            )
+            return False
+        return True
+
+    def _is_finished(self) -> bool:
+        return self._progress.phase == len(self._phases)
+
+    def _epochs(self, phase: Phase) -> int:
+        return phase.epochs_over(int(self._loader.corpus.lengths[phase.sentences(self._loader.parts)].sum()))
+
+    def _start_phase(self) -> None:
+        self._phase = phase = self._phases[self._progress.phase]
+        self._sentences, self._phase_epochs = phase.sentences(self._loader.parts), self._epochs(phase)
+        self._unknown = phase.unknown or self._loader.reader.unknown
+        limit = "up to " if phase.patience and self._selects else ""
+        logger.info(f"Phase {phase.name}: {len(self._sentences):,} sentences, {limit}{self._phase_epochs} epochs.")
+        if not self._loader.corpus.gold[self._sentences].all():
+            self._unknown.prepare(self._loader.corpus)
+
+    def _plan_epoch(self) -> None:
+        self._started = time.perf_counter()
+        phase, seed = self._phase, (self._seed, len(self._progress.history))
+        for revision in phase.revisions:
+            revision.prepare(self._trainer.model, self._loader.corpus)
+        steps = [*phase.revisions, phase.set_loss]
+        self._loader.epoch = Epoch(self._sentences, phase.batch_size, self._unknown, seed, steps)
+        self._batch_count = 0.0
+
+    def on_backward(
+        self, trainer: GradientDescentTrainer, batch_outputs: Any, backward_called: bool, **kwargs: Any
+    ) -> bool:
+        """The last hook before the optimizer's step, which is where the learning rate is set."""
+        if not self._batch_count:
+            self._batch_count = len(self._loader) / trainer._num_gradient_accumulation_steps
+        epochs_done = self._progress.epoch + min(1, (trainer._batches_in_epoch_completed + 0.5) / self._batch_count)
+        for group in trainer.optimizer.param_groups:
+            group["lr"] = group["initial_lr"] * self._phase.learning_rate(epochs_done / self._phase_epochs)
+        return False
+
+    def on_epoch(
+        self,
+        trainer: GradientDescentTrainer,
+        metrics: dict[str, Any],
+        epoch: int,
+        is_primary: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        progress, phase = self._progress, self._phase
+        dev = {
+            name.removeprefix("validation_"): value for name, value in metrics.items() if name.startswith("validation_")
+        }
+        # While F1 is zero the model has not begun to tag, and patience does not run.
+        if not self._selects or not progress.best_metrics.get("f1") or dev["f1"] > progress.best_metrics["f1"]:
+            progress.best_epoch, progress.best_metrics = progress.epoch, dev
+            if self._selects:
+                progress.best_weights = {
+                    name: value.to("cpu", copy=True) for name, value in trainer.model.state_dict().items()
+                }
+        self._record(metrics.get("training_loss", 0.0), dev)
+        progress.epoch += 1
+        waited = progress.epoch - 1 - progress.best_epoch
+        if progress.epoch == self._phase_epochs or phase.patience and waited >= phase.patience:
+            self._end_phase()
+        self._tracker.finished = self._is_finished()
+        if not self._is_finished():
+            self._plan_epoch()
+
+    def _record(self, loss: float, dev: dict[str, float]) -> None:
+        progress, seconds = self._progress, time.perf_counter() - self._started
+        progress.history.append({"phase": self._phase.name, "loss": loss, "seconds": seconds, "dev": dev})
+        scores = f"  dev P {dev['precision']:6.1%}  R {dev['recall']:6.1%}  F1 {dev['f1']:6.1%}" if dev else ""
+        logger.info(
+            f"  {self._phase.name} {progress.epoch + 1:>3}/{self._phase_epochs}  loss {loss:7.3f}{scores}  {seconds:.1f} s"
+        )
+
+    def _end_phase(self) -> None:
+        ended = self._progress
+        if ended.best_weights is not None:
+            self._trainer.model.load_state_dict(ended.best_weights)
+        ended.history[ended.best_epoch - ended.epoch]["kept"] = True
+        self._trainer.optimizer.state.clear()
+        self._progress = Progress(ended.phase + 1, history=ended.history)
+        if not self._is_finished():
+            self._start_phase()
+
+    def on_end(
+        self,
+        trainer: GradientDescentTrainer,
+        metrics: dict[str, Any] | None = None,
+        epoch: int | None = None,
+        is_primary: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        if metrics is None or not is_primary:  # an interrupted run leaves checkpoints, and nothing that looks finished
+            return
+        history = self._progress.history
+        metrics["best_epoch"] = kept = max(index for index, row in enumerate(history) if row.get("kept"))
+        metrics.update({f"best_validation_{name}": value for name, value in history[kept]["dev"].items()})
+        with atomic_output(os.path.join(self.serialization_dir, "history.json")) as stream:
+            stream.write(orjson.dumps(history, option=orjson.OPT_INDENT_2))
+        save_whole(trainer.model.state_dict(), os.path.join(self.serialization_dir, "best.th"))

@@ -1,0 +1,37 @@
+"""Turning a recipe and the user's choices into an AllenNLP config. Needs neither AllenNLP nor torch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import _jsonnet
+
+import weak_ner
+from weak_ner.corpus.errors import InputError
+
+FOLDER = Path(weak_ner.__file__).parent / "recipes"
+
+
+def recipe_path(recipe: str) -> Path:
+    shipped = {path.stem: path for path in FOLDER.glob("*.jsonnet")}
+    if recipe not in shipped and not Path(recipe).is_file():
+        raise InputError(f"there is no recipe or file {recipe}. The recipes are {', '.join(sorted(shipped))}.")
+    return shipped.get(recipe, Path(recipe)).resolve()
+
+
+def fill_in(
+    recipe: str, fields: dict[str, Any], reader: dict[str, Any] | None = None, extension: str = "{}"
+) -> dict[str, Any]:
+    """The recipe with some of its `fields` and its `reader`'s settings replaced, and a Jsonnet `extension` added."""
+    snippet = f"""
+        local recipe = import {json.dumps(str(recipe_path(recipe)))}, fields = std.extVar('fields');
+        local lacking = [name for name in ['seed', 'vectors', 'pretrained_encoder'] if name in fields && !(name in recipe)];
+        assert lacking == [] : 'it does not extend a shipped recipe, so it has no field ' + std.join(' or ', lacking);
+        recipe + fields + {{ dataset_reader+: std.extVar('reader') }} + {extension}
+    """
+    try:
+        codes = {"fields": json.dumps(fields), "reader": json.dumps(reader or {})}
+        config: dict[str, Any] = json.loads(_jsonnet.evaluate_snippet("recipe", snippet, ext_codes=codes))
+    except RuntimeError as error:
+        raise InputError(f"the recipe {recipe} does not work: {str(error).strip()}") from error
+    return config
