@@ -107,7 +107,7 @@ class ColumnReader:
         start, group, is_bad = 0, "", False
         for line, cells in _then_a_blank(rows):
             is_blank = not "".join(cells).strip()
-            if line <= layout.header_line and not is_blank:
+            if line and (line <= layout.header_line or is_blank and layout.sentence is not None):
                 continue
             is_document_start = not is_blank and DOCUMENT_START in cells[: layout.token + 1]
             is_new_group = False

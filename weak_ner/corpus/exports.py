@@ -10,10 +10,11 @@ from weak_ner.corpus.errors import BadRow
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, Span, tags_of
 from weak_ner.corpus.tokenizer import Tokenizer, sentence_ranges
+from weak_ner.corpus.type_names import is_type_name
 
 LONG_RECORD = 200  # tokens; a longer record is a document, and is cut into sentences
 _TEXT_KEYS = ("text", "sentence", "data", "content")
-_SPAN_KEYS = ("spans", "entities", "label", "labels", "ents")
+SPAN_KEYS = ("spans", "entities", "label", "labels", "ents")
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def text_in(record: dict[str, Any]) -> str:
     strings = [value for value in fields.values() if isinstance(value, str)]
     if fields is not record and len(strings) == 1:  # a Label Studio project names its field freely
         return strings[0]
-    raise BadRow('no "tokens", "text" or "sentence"')
+    raise BadRow('expected "tokens" and "tags", or a "text" or "sentence"')
 
 
 def spans_in(record: dict[str, Any], text: str) -> list[Span] | None:
@@ -41,13 +42,13 @@ def spans_in(record: dict[str, Any], text: str) -> list[Span] | None:
             best = max(reversed(done), key=lambda work: bool(work.get("ground_truth")))
             items = [result["value"] for result in best["result"] if "labels" in result.get("value", ())]
         else:
-            lists = (record[key] for key in _SPAN_KEYS if isinstance(record.get(key), list))
+            lists = (record[key] for key in SPAN_KEYS if isinstance(record.get(key), list))
             items = next((items for items in lists if items and not isinstance(items[0], str)), [])
             # doccano writes the same empty list for a text with no name and for one that nobody has opened.
             if not items and record.get("answer") != "accept" and not record.get("annotation_id"):
                 return None
         return [_span(item, text) for item in items]
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
         raise BadRow("a span lacks its start, end or label") from None
 
 
@@ -65,9 +66,9 @@ def _span(item: Any, text: str) -> Span:
             raise BadRow(f"the span {quoted[:40]!r} is not at its offsets, where the text has {text[start:end][:40]!r}")
     if not 0 <= start < end <= len(text) or text[start:end].isspace():
         raise BadRow(f"the span from {start} to {end} is empty, or outside the text's {len(text)} characters")
-    if not isinstance(label, str) or not label.strip() or "|" in label:
+    if not is_type_name(label):
         raise BadRow(f"the label {label!r} is not the name of a type")
-    return Span(start, end, " ".join(label.split()))
+    return Span(start, end, label)
 
 
 def sentences_in(text: str, spans: list[Span] | None, tokenizer: Tokenizer, where: str) -> Iterator[Sentence]:

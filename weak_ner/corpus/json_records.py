@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
+from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of, plain_name, whole_lines
 
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*(?:"[^"\n]*"\s*:|\})|\s*\[\s*\]\s*$')
 _ONE_A_LINE = re.compile(r'\s*\{[^\S\n]*["}](?![^\n]*[,\[{][^\S\n]*\n\s*["\]])')
@@ -17,15 +17,18 @@ _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 Record = tuple[int, dict[str, Any] | BadRow]  # with its line
 
 
-def is_json(head: str) -> bool:
-    return bool(_START.match(head))
+def is_json(path: PathLike, head: str) -> bool:
+    return bool(_START.match(head)) or plain_name(path).suffix.lower() in (".json", ".jsonl")
 
 
-def is_json_lines(head: str) -> bool:
-    return bool(_ONE_A_LINE.match(head))
+def read_json(path: PathLike, head: str, blocks: Iterable[str]) -> Iterator[Record]:
+    """`head` is the start of the text, and `blocks` all of it."""
+    if _ONE_A_LINE.match(head) or not head.lstrip().startswith(("{", "[")):
+        return _read_lines(whole_lines(blocks, path))
+    return _read_objects(blocks, path)
 
 
-def read_json_lines(blocks: Iterable[str]) -> Iterator[Record]:
+def _read_lines(blocks: Iterable[str]) -> Iterator[Record]:
     for line, text in enumerate(lines_of(blocks), 1):
         try:
             record = orjson.loads(text)
@@ -36,7 +39,7 @@ def read_json_lines(blocks: Iterable[str]) -> Iterator[Record]:
         yield line, record if isinstance(record, dict) else BadRow("not a JSON object", line)
 
 
-def read_json_objects(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
+def _read_objects(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
     """For blocks that may end anywhere."""
     blocks = iter(blocks)
     decoder = json.JSONDecoder()

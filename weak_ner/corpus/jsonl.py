@@ -56,7 +56,7 @@ def _label_record(label: Label) -> dict[str, Any]:
 
 def check_version(record: dict[str, Any]) -> None:
     version = record.get(VERSION_KEY, FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise InputError(
             f"the corpus is in format {version!r}, and this release reads format {FORMAT_VERSION}. Upgrade weak_ner."
         )

@@ -23,6 +23,19 @@ class Layout:
     sentence: int | None  # a column that numbers the sentences
     header_line: int  # 0 if there is no header
     tagged_share: float  # of the sampled lines
+    rows: int  # that were sampled
+
+    @property
+    def is_plausible(self) -> bool:
+        """For a file that is meant to be a corpus."""
+        return self.delimiter == "\t" or bool(self.header_line) or self.tagged_share > 0.2
+
+    @property
+    def is_certain(self) -> bool:
+        """For a file that may also be plain text."""
+        if self.header_line or self.delimiter == "\t":
+            return self.tagged_share > 0.3
+        return self.tagged_share > 0.5 and self.tag > self.token and (self.rows > 2 or self.width == 2)
 
     @property
     def is_table(self) -> bool:
@@ -71,7 +84,7 @@ def _layout(lines: list[str], delimiter: str) -> Layout | None:
     sentence = _named(names[:width], _SENTENCE_HEADER)
     if not names and token > 0 and tag > 0 and delimiter != " " and _is_grouping(columns[0]):
         sentence = 0
-    return Layout(delimiter, width, token, tag, sentence, header_line, tagged[tag] / len(body))
+    return Layout(delimiter, width, token, tag, sentence, header_line, tagged[tag] / len(body), len(body))
 
 
 def _header(rows: list[Row]) -> tuple[int, list[str]]:

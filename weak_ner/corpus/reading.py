@@ -2,19 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from itertools import chain
 
 from weak_ner.corpus.columns import ColumnReader
 from weak_ner.corpus.docbin import read_docbin
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.exports import sentences_in, spans_in, text_in
 from weak_ner.corpus.files import PathLike, plain_name, read_blocks, whole_lines
-from weak_ner.corpus.json_records import Record, is_json, is_json_lines, read_json_lines, read_json_objects
-from weak_ner.corpus.jsonl import TAG_KEYS, check_version, from_record
+from weak_ner.corpus.json_records import is_json, read_json
 from weak_ner.corpus.layout import find_layout
 from weak_ner.corpus.passages import Passage, read_passages
-from weak_ner.corpus.schemes import TagReader
+from weak_ner.corpus.records import read_records
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer, is_by_character, is_unspaced
 
@@ -70,58 +67,24 @@ def _sentences(path: PathLike, skip_bad_rows: bool, tokenizer: Tokenizer, allow_
 
 
 def _read(path: PathLike, tokenizer: Tokenizer, allow_text: bool) -> Iterator[_Item]:
-    if plain_name(path).suffix == ".spacy":
+    if plain_name(path).suffix.lower() == ".spacy":
         return read_docbin(path)
     blocks = read_blocks(path)
     head = next(blocks, "")
     blocks = chain([head], blocks)
-    if is_json(head):
-        records = read_json_lines(whole_lines(blocks, path)) if is_json_lines(head) else read_json_objects(blocks, path)
-        return _read_records(records, path, tokenizer)
+    if is_json(path, head):
+        return read_records(read_json(path, head, blocks), path, tokenizer)
     layout = find_layout(head)
-    if layout and (layout.tagged_share > 0.5 or layout.header_line or not allow_text and layout.width < 12):
+    if layout and (layout.is_certain or layout.is_plausible and not allow_text):
         return ColumnReader(path, layout, head).read(whole_lines(blocks, path))
     if allow_text or not head.strip():
-        return read_passages(blocks)
+        return read_passages(path, head, blocks)
     first = head.lstrip().partition("\n")[0]
     raise InputError(
         f"{path}, line {head.count(chr(10), 0, head.index(first)) + 1}: the tag is missing, in {first[:60]!r}, and no "
         "other line has one. A corpus is JSON Lines, or a token and its tag a line. Label plain text with "
         "`weak-ner label`."
     )
-
-
-def _read_records(records: Iterator[Record], path: PathLike, tokenizer: Tokenizer) -> Iterator[_Item]:
-    head = list(islice(records, 100))
-    lists = (record.get(key) for _, record in head if isinstance(record, dict) for key in TAG_KEYS)
-    tag_reader = TagReader(tag for tags in lists if isinstance(tags, list) for tag in tags if isinstance(tag, str))
-    for line, record in chain(head, records):
-        try:
-            if isinstance(record, BadRow):
-                raise record
-            if _has_tokens(record):
-                sentence = from_record(record, tag_reader)
-                sentence.line = line
-                yield sentence
-                continue
-            check_version(record)
-            text = text_in(record)
-            if (spans := spans_in(record, text)) is None:
-                yield Passage(text, line)
-                continue
-            for sentence in sentences_in(text, spans, tokenizer, f"{path}, line {line}"):
-                sentence.line = line
-                yield sentence
-        except BadRow as problem:
-            yield BadRow(str(problem), line)
-        except InputError as error:
-            raise InputError(f"{path}, line {line}: {error}") from None
-
-
-def _has_tokens(record: dict[str, Any]) -> bool:
-    """Prodigy's tokens are objects, and its labels are spans of the text."""
-    tokens = record.get("tokens", record.get("words"))
-    return tokens is not None and not ("text" in record and ("spans" in record or "answer" in record))
 
 
 def _checked(items: Iterable[_Item], path: PathLike, skip_bad_rows: bool) -> Iterator[Sentence | Passage]:

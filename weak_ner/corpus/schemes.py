@@ -6,18 +6,19 @@ from functools import lru_cache
 
 from weak_ner.corpus.errors import BadRow
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
+from weak_ner.corpus.type_names import TypeNames
 
 MAX_TAGS = 20_000  # distinct ones in a file
 _UNNAMED_TYPE = "ENTITY"  # for files tagged just B, I and O
 _PLAIN = {"O": OUTSIDE, "o": OUTSIDE} | dict.fromkeys(["?", "UN", "UNK", "un", "unk", "-", "_"], UNKNOWN)
-_PREFIXED = re.compile(r"([BIESLUM])(?:[-_](\?|\w(?:[^|\t\n]{0,98}[^|\s])?))?", re.IGNORECASE | re.UNICODE)
+_PREFIXED = re.compile(r"([BIESLUM])(?:[-_]([^|\s-](?:[^|\t\n]{0,98}[^|\s])?))?", re.IGNORECASE)
 _BARE = re.compile(r"[^\W\d_][\w.\-/]{0,99}")
 
 
 def looks_like_tag(cell: str) -> bool:
     """Whether a cell is evidence for a column of tags, rather than a word or a mark."""
     first = cell.partition("|")[0]
-    return first in ("O", "o", "?", "UN", "UNK") or bool(_PREFIXED.fullmatch(first) and first not in "bieslum")
+    return first in ("O", "o", "?", "UN", "UNK") or len(first) > 2 and bool(_PREFIXED.fullmatch(first))
 
 
 class TagReader:
@@ -29,9 +30,8 @@ class TagReader:
         self._nt_is_untyped = "UN" in distinct
         prefixed = [match for tag in distinct if (match := _PREFIXED.fullmatch(tag)) and match[2]]
         self._wary = wary and bool(prefixed)
-        self._spellings: dict[str, str] = {}
-        for match in sorted(prefixed, key=lambda match: (match[1].islower(), not match[2].isupper())):
-            self._spellings.setdefault(match[2].casefold(), match[2])
+        prefixed.sort(key=lambda match: (match[1].islower(), not match[2].isupper()))
+        self._types = TypeNames(list(dict.fromkeys(match[2] for match in prefixed)))
         self._masks: dict[str, str] = {}
         self._closing: set[str] = set()  # tags after which no span goes on
         self._inside: set[str] = set()  # masks that may need a B- instead
@@ -55,14 +55,14 @@ class TagReader:
         if match := _PREFIXED.fullmatch(option):
             prefix, name = match[1].upper(), match[2] or _UNNAMED_TYPE
         elif _BARE.fullmatch(option) and not (
-            option[1:] in ("-", "_") or self._wary and not option.isupper() and option.casefold() not in self._spellings
+            option[1:] in ("-", "_") or self._wary and not option.isupper() and not self._types.knows(option)
         ):
             prefix, name = "I", option
         else:
             raise BadRow(f"{tag[:40]!r} is not a tag" if tag.strip() else "the tag is missing")
         if prefix in "ESLU" and option == tag.strip():
             self._closing.add(tag)
-        name = UNKNOWN if name == "NT" and self._nt_is_untyped else self._spellings.setdefault(name.casefold(), name)
+        name = UNKNOWN if name == "NT" and self._nt_is_untyped else self._types[name]
         return f"{'B' if prefix in 'BSU' else 'I'}-{name}"
 
     def read(self, tags: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.files import PathLike, read_lines
+from weak_ner.corpus.files import MAX_LINE, PathLike, read_lines
 
 DELIMITERS = "\t;,|"
 Row = tuple[int, list[str]]  # the line number and the cells
@@ -19,6 +19,7 @@ def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "") -> Ite
         for number, line in enumerate(lines, 1):
             yield number, _unquoted(line.split("\t")) if '"' in line else line.split("\t")
         return
+    csv.field_size_limit(MAX_LINE)
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter)
     number = 1
     try:
@@ -66,6 +67,8 @@ def read_table(path: PathLike) -> Iterator[Row]:
 def table_rows(lines: Iterable[str], delimiter: str, path: PathLike) -> Iterator[Row]:
     for number, cells in split_rows(lines, delimiter, path):
         cells = [cell.strip() for cell in cells]
+        if any("\n" in cell for cell in cells):
+            raise InputError(f"{path}, line {number}: a cell holds a line break. Is a quotation mark left open?")
         if any(cells):
             yield number, cells
 

@@ -143,7 +143,5 @@ def _sentences(item: Item, settings: Settings, tokenizer: Tokenizer) -> list[Sen
         return item.sentences(tokenizer)
     if settings.input_labels == "ignore":
         item.tags, item.labels = [UNKNOWN] * len(item.tokens), []
-    # Scores of the labels that the sentence had would be wrong for those that it will have.
-    item.confidence = item.coverage = None
     item.language, item.characters = tokenizer.language or item.language, tokenizer.by_character
     return [settings.renaming.sentence(item)] if item.tokens else []

@@ -6,13 +6,14 @@ from itertools import groupby
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_settled
 from weak_ner.labeling.merging import GOLD, labels_in, merge
+from weak_ner.labeling.quality import score
 from weak_ner.labeling.sources import Source
 
 INPUT = "input"  # the source of labels that a weak corpus brings without saying where they came from
 
 
 def label_sentences(sentences: Sequence[Sentence], sources: Sequence[Source], gold_types: Collection[str] = ()) -> None:
-    """Sets the sentences' tags and labels, in place.
+    """Sets the sentences' tags, labels and scores, in place.
 
     With `gold_types`, fully tagged sentences are trusted: their names stand, and their `O` rules out those types.
     """
@@ -25,6 +26,7 @@ def label_sentences(sentences: Sequence[Sentence], sources: Sequence[Source], go
             labels = labels + _take_in(sentence, tuple(gold_types))
         if labels:
             merge(sentence, labels, types)
+        score(sentence)
 
 
 def _take_in(sentence: Sentence, gold_types: tuple[str, ...]) -> list[Label]:

@@ -4,20 +4,22 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import PathLike, plain_name, read_lines
-from weak_ner.corpus.json_records import is_json, read_json_objects
+from weak_ner.corpus.json_records import is_json, read_json
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import spans_of
 from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.corpus.type_names import TypeNames, is_type_name
 from weak_ner.labeling.matching import fold
-from weak_ner.labeling.name_tables import Entry, read_name_column, read_name_table
+from weak_ner.labeling.name_tables import Entry, has_type_header, read_name_column, read_name_table
 
-MAX_NAME = 1000  # characters
+MAX_ROW = 10_000  # characters
 _NUMBER = re.compile(r"[\d\s.,]+")
 
 
@@ -46,28 +48,34 @@ def _is_clutter(file: Path) -> bool:
 def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = None) -> Iterator[Entry]:
     """`file_type` is the type of a file that gives none."""
     lines = list(read_lines(path))
-    if len(max(lines, key=len, default="")) > MAX_NAME or is_json("\n".join(lines[:20])):
-        return _read_patterns(path, lines, entity_type)
-    list_type = entity_type or file_type
+    head = "\n".join(lines[:20])
+    if is_json(path, head):
+        return _with_one_spelling(list(_read_patterns(path, head, lines, entity_type)))
+    if max(map(len, lines), default=0) > MAX_ROW:
+        line = next(number for number, text in enumerate(lines, 1) if len(text) > MAX_ROW)
+        raise InputError(f"{path}, line {line}: over the limit of {MAX_ROW:,} characters. Put one name on a line.")
+    list_type = entity_type or (None if has_type_header(lines) else file_type)
     if list_type is None:
-        return iter(read_name_table(path, lines))
-    if "|" in list_type or not list_type:
+        return _with_one_spelling(read_name_table(path, lines))
+    if not is_type_name(list_type):
         raise InputError(f"{path}: {list_type!r} cannot name a type.")
-    return ((name, list_type) for name in read_name_column(path, lines))
+    return zip(read_name_column(path, lines), repeat(list_type))
 
 
-def _read_patterns(path: PathLike, lines: list[str], entity_type: str | None) -> Iterator[Entry]:
-    if not is_json("\n".join(lines[:20])):
-        line = next(number for number, text in enumerate(lines, 1) if len(text) > MAX_NAME)
-        raise InputError(f"{path}, line {line}: over the limit of {MAX_NAME:,} characters. Put one name on a line.")
-    for line, record in read_json_objects((text + "\n" for text in lines), path):
+def _with_one_spelling(entries: list[Entry]) -> Iterator[Entry]:
+    types = TypeNames(map(itemgetter(1), entries))
+    return ((name, types[entity_type]) for name, entity_type in entries)
+
+
+def _read_patterns(path: PathLike, head: str, lines: list[str], entity_type: str | None) -> Iterator[Entry]:
+    for line, record in read_json(path, head, (text + "\n" for text in lines)):
         try:
             if isinstance(record, BadRow):
                 raise record
             label = entity_type or record.get("label")
-            if not isinstance(label, str) or "|" in label or not label or "pattern" not in record:
+            if not is_type_name(label) or "pattern" not in record:
                 raise BadRow('expected {"label": "TYPE", "pattern": "a name"}')
-            yield from ((name, label) for name in _spellings(record["pattern"]))
+            yield from ((name, str(label)) for name in _spellings(record["pattern"]))
         except BadRow as problem:
             raise InputError(f"{path}, line {line}: {problem}.") from None
 

@@ -7,6 +7,7 @@ from collections import Counter
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike, plain_name
 from weak_ner.corpus.tables import Row, find_delimiter, table_rows
+from weak_ner.corpus.type_names import is_type_name
 
 Entry = tuple[str, str]  # a name and its type
 _NAME_HEADER = re.compile(r"((entity|full)[ _]?)?(name|term|phrase|pattern|text|word|mention|surface|entry|entity)s?")
@@ -27,13 +28,24 @@ def read_name_column(path: PathLike, lines: list[str]) -> list[str]:
         return names
     rows = list(table_rows(lines, delimiter or ",", path))
     header, column = _find_header(rows, _NAME_HEADER)
-    if delimiter in (None, ",") and (header is None or len(rows[header][1]) == 1) and _is_ragged(rows):
+    if delimiter in (None, ",") and (_is_ragged(rows) if header is None else len(rows[header][1]) == 1):
         return [", ".join(cells) for _, cells in rows[0 if header is None else header + 1 :]]
     if header is None:
         widest = max((len(cells) for _, cells in rows[:100]), default=0)
         types = _type_column([cells for _, cells in rows if len(cells) == 2]) if widest == 2 else None
+        if widest > 1 and types is None and delimiter != "\t":
+            raise InputError(
+                f"{path}, line {rows[0][0]}: is {delimiter!r} part of the name, or the end of a column? Add a header "
+                "row in which the names' column is called name."
+            )
         return [name for _, cells in rows if (name := _cell(cells, int(types == 0)))]
     return [name for _, cells in rows[header + 1 :] if (name := _cell(cells, column))]
+
+
+def has_type_header(lines: list[str]) -> bool:
+    delimiter = find_delimiter(lines)
+    rows = [(0, [cell.strip(' "') for cell in line.split(delimiter)]) for line in lines[:9] if delimiter]
+    return _find_header(rows, _TYPE_HEADER)[0] is not None and _find_header(rows, _NAME_HEADER)[0] is not None
 
 
 def _is_ragged(rows: list[Row]) -> bool:
@@ -56,12 +68,12 @@ def read_name_table(path: PathLike, lines: list[str]) -> list[Entry]:
     entries = []
     for line, cells in rows[0 if header is None else header + 1 :]:
         name, entity_type = _cell(cells, name_column), _cell(cells, type_column)
-        if not name or not entity_type or "|" in entity_type or any(cells[width:]):
+        if not name or not is_type_name(entity_type) or any(cells[width:]):
             cause = f"{len(cells)} cells, not {width}" if any(cells[width:]) else "expected a name and one type"
             raise InputError(f"{path}, line {line}: {cause}, in {delimiter.join(cells)[:60]!r}.")
         if header is None or cells != rows[header][1]:
             entries.append((name, entity_type))
-    return _with_one_spelling(entries)
+    return entries
 
 
 def _no_types(path: PathLike) -> str:
@@ -154,11 +166,3 @@ def _type_column(pairs: list[list[str]]) -> int | None:
         if evidence[0] != evidence[1]:
             return evidence.index(True)
     return None
-
-
-def _with_one_spelling(entries: list[Entry]) -> list[Entry]:
-    """`per` beside `PER` is one type, spelt as most rows do."""
-    spellings: dict[str, str] = {}
-    counts = Counter(entity_type for _, entity_type in entries)
-    chosen = {name: spellings.setdefault(name.casefold(), name) for name, _ in counts.most_common()}
-    return entries if len(spellings) == len(counts) else [(name, chosen[spelt]) for name, spelt in entries]
