@@ -1,0 +1,66 @@
+# The first of these that runs. The development environment needs Python 3.11 or later.
+PYTHON ?= $(shell for name in python3.11 python3; do $$name -c '' 2>/dev/null && echo $$name && break; done)
+PYTHON310 ?= python3.10
+PYTHON313 ?= python3.13
+VENV ?= .venv
+DEMO = runs/demo
+ALLENNLP = --no-deps allennlp==2.10.1
+
+BIN = $(abspath $(VENV))/bin
+READY = $(VENV)/installed
+
+.PHONY: setup test lint demo examples bench wheel test-pythons test-python3.10 test-python3.13 constraints
+
+setup: $(READY)
+
+$(READY): setup.cfg constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Set PYTHON to Python 3.11 or later.")'
+	$(PYTHON) -m venv $(VENV)
+	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[dev]'
+	"$(BIN)/pip" install --quiet $(ALLENNLP)
+	touch $@
+
+lint: $(READY)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+test: lint
+	"$(BIN)/pytest"
+
+demo: $(READY)
+	rm -rf $(DEMO)
+	"$(BIN)/weak-ner" wiki fixtures/wiki.xml --types fixtures/types.json --out $(DEMO)/corpus
+	"$(BIN)/weak-ner" train --weak $(DEMO)/corpus --out $(DEMO)/model
+	"$(BIN)/weak-ner" tag $(DEMO)/model/model.tar.gz fixtures/gold.conll --out $(DEMO)/gold.jsonl
+	"$(BIN)/weak-ner" score fixtures/gold.conll $(DEMO)/gold.jsonl
+
+examples: $(READY)
+	PATH="$(BIN):$$PATH" .ci/run-examples README.md docs/wikipedia.md docs/name-lists.md docs/annotation.md
+
+bench: $(READY)
+	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=FOLDER" >&2; exit 2; }
+	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[benchmarks]'
+	PATH="$(BIN):$$PATH" python benchmarks/speed.py --data "$(DATA)"
+
+wheel: $(READY)
+	rm -rf dist
+	"$(BIN)/python" -m build --quiet
+
+test-pythons: test-python3.10 test-python3.13
+
+test-python3.10: wheel
+	.ci/test-install $(PYTHON310) build/python3.10 dist/*.whl
+
+test-python3.13: wheel
+	.ci/test-install $(PYTHON313) build/python3.13 dist/*.whl
+
+# PyTorch pins its own GPU libraries, which differ by platform.
+constraints:
+	rm -rf build/constraints
+	$(PYTHON) -m venv build/constraints
+	build/constraints/bin/pip install --quiet --editable '.[dev,benchmarks]'
+	head -n 1 constraints.txt > build/constraints.txt
+	build/constraints/bin/pip freeze --all --exclude-editable | grep -Ev '^(nvidia-|cuda-|triton=|pip=)' >> build/constraints.txt
+	mv build/constraints.txt constraints.txt
