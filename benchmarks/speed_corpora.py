@@ -1,0 +1,48 @@
+"""The corpora of the speed benchmarks, and their files in the forms that each side reads."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from weak_ner.corpus.reading import read_corpus
+
+
+class Corpus(NamedTuple):
+    name: str
+    train: str
+    dev: str
+    by_character: bool = False
+
+    def sentences(self, bench, part):
+        return list(read_corpus(bench.data / getattr(self, part), skip_bad_rows=True))
+
+    def texts(self, bench, part):
+        return [("" if self.by_character else " ").join(one.tokens) for one in self.sentences(bench, part)]
+
+
+EC = Corpus("EC", "ec/train", "ec/dev", by_character=True)
+NEWS = Corpus("NEWS", "news/train", "news/dev", by_character=True)
+SETSWANA = Corpus("Setswana", "setswana/train.txt", "setswana/dev.txt")
+YORUBA = Corpus("Yoruba", "yoruba/train.txt", "yoruba/dev.txt")
+
+
+class Bench(NamedTuple):
+    data: Path
+    out: Path  # scratch files, and models that later runs use again
+    rounds: int
+    corpora: list[Corpus]
+
+    def write(self, name, lines):
+        (self.out / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return self.out / name
+
+    def write_json(self, name, records):
+        return self.write(name, (json.dumps(record, ensure_ascii=False) for record in records))
+
+    def write_corpus(self, name, sentences):
+        return self.write_json(name, ({"tokens": one.tokens, "tags": one.tags} for one in sentences))
+
+    def write_pairs(self, name, sentences):
+        """For AllenNLP's `sequence_tagging` reader."""
+        pairs = (zip(one.tokens, one.tags, strict=True) for one in sentences)
+        return self.write(name, ("\t".join(f"{token}###{tag}" for token, tag in pair) for pair in pairs))
