@@ -6,6 +6,7 @@ from typing import Any, overload
 import numpy as np
 import torch
 
+from weak_ner.corpus.passages import Passage
 from weak_ner.corpus.scoring import find_spans
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE
@@ -56,15 +57,15 @@ class Tagger:
             for names in self._find_names(sentences, 0.0)
         ]
 
-    def tag_inputs(self, inputs: Sequence[str | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
+    def tag_inputs(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
         """One result for each text or sentence, in order."""
-        split = [self._split(item) for item in inputs]
+        split = [self._split(item.text if isinstance(item, Passage) else item) for item in inputs]
         found = iter(self._find_names([tokens for _, pieces in split for _, tokens in pieces], min_confidence))
         results = []
         for item, (text, pieces) in zip(inputs, split, strict=True):
             words: list[str] = []
             tags: list[str] = []
-            entities = []
+            entities, shift = [], item.start if isinstance(item, Passage) else 0
             for begin, tokens in pieces:
                 own_tags, names = [OUTSIDE] * len(tokens), next(found)
                 if names:
@@ -77,7 +78,13 @@ class Tagger:
                     own_tags[first:last] = [f"B-{label}"] + [f"I-{label}"] * (last - first - 1)
                     start, end = offsets[first][0], offsets[last - 1][1]
                     entities.append(
-                        {"text": text[start:end], "label": label, "start": start, "end": end, "confidence": confidence}
+                        {
+                            "text": text[start:end],
+                            "label": label,
+                            "start": shift + start,
+                            "end": shift + end,
+                            "confidence": confidence,
+                        }
                     )
                 words += tokens
                 tags += own_tags
