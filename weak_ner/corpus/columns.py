@@ -9,7 +9,7 @@ from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
 from weak_ner.corpus.layout import Layout, split_on_spaces
 from weak_ner.corpus.schemes import TagReader, looks_like_tag
 from weak_ner.corpus.sentence import MAX_TOKENS, Sentence
-from weak_ner.corpus.tables import Row, from_text, split_rows
+from weak_ner.corpus.tables import Row, from_text, split_columns, split_rows
 
 DOCUMENT_START = "-DOCSTART-"
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
@@ -32,7 +32,7 @@ class ColumnReader:
         line = 1
         for paragraph in self._paragraphs(blocks):
             length = paragraph.count("\n") + 1
-            if length <= MAX_TOKENS and (sentence := self._read_regular(paragraph, line, length)):
+            if length <= MAX_TOKENS and (sentence := self._read_regular(paragraph, line)):
                 yield sentence
             else:
                 yield from self._read_rows(self._rows(paragraph.split("\n"), line))
@@ -51,18 +51,17 @@ class ColumnReader:
                 raise self._too_long(line)
         yield rest.removesuffix("\n")
 
-    def _read_regular(self, paragraph: str, line: int, length: int) -> Sentence | None:
+    def _read_regular(self, paragraph: str, line: int) -> Sentence | None:
         """The fast way, with no loop over tokens, for a sentence in which every row is as expected."""
         layout = self._layout
-        delimiter, step = layout.delimiter, layout.width + 1
-        cells = paragraph.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
-        if len(cells) != length * step - 1 or cells[layout.width :: step].count("\n") != length - 1:
+        columns = split_columns(paragraph, layout.delimiter, layout.width, (layout.token, layout.tag))
+        if columns is None or line <= layout.header_line:
             return None
-        tokens = cells[layout.token :: step]
-        if line <= layout.header_line or "" in tokens or self._may_hold_more_than_tokens(paragraph, tokens):
+        tokens, tags = columns
+        if "" in tokens or self._may_hold_more_than_tokens(paragraph, tokens):
             return None
         try:
-            return self._sentence(tokens, cells[layout.tag :: step], line)
+            return self._sentence(tokens, tags, line)
         except BadRow:
             return None
 

@@ -31,9 +31,9 @@ def to_line(sentence: Sentence) -> bytes:
     if sentence.labels:
         record["labels"] = list(map(_label_record, sentence.labels))
     if sentence.confidence is not None:
-        record["confidence"] = round(float(sentence.confidence), 4)
+        record["confidence"] = sentence.confidence and round(sentence.confidence, 4)
     if sentence.coverage is not None:
-        record["coverage"] = round(float(sentence.coverage), 4)
+        record["coverage"] = sentence.coverage and round(sentence.coverage, 4)
     if sentence.document is not None:
         record["document"] = sentence.document
     if sentence.language is not None:

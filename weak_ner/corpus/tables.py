@@ -14,20 +14,29 @@ Row = tuple[int, list[str]]  # the line number and the cells
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "") -> Iterator[Row]:
+def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "", first_line: int = 1) -> Iterator[Row]:
     if delimiter == "\t":  # most TSV is written without quoting, so a lone quotation mark is a plain character
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, first_line):
             yield number, _unquoted(line.split("\t")) if '"' in line else line.split("\t")
         return
     csv.field_size_limit(MAX_LINE)
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter)
-    number = 1
+    number = first_line
     try:
         for cells in reader:
             yield number, cells
-            number = reader.line_num + 1
+            number = reader.line_num + first_line
     except csv.Error as error:
         raise InputError(f"{path}, line {number}: {error}. Is a quotation mark left open?") from error
+
+
+def split_columns(text: str, delimiter: str, width: int, wanted: Iterable[int]) -> list[list[str]] | None:
+    """The wanted columns, with no loop over lines, if every line has `width` cells. Quotation marks mean nothing."""
+    lines, step = text.count("\n") + 1, width + 1
+    cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
+    if len(cells) != lines * step - 1 or cells[width::step].count("\n") != lines - 1:
+        return None
+    return [cells[column::step] for column in wanted]
 
 
 def is_quoted(cell: str) -> bool:
@@ -64,10 +73,10 @@ def read_table(path: PathLike) -> Iterator[Row]:
     return table_rows(chain(head, lines), find_delimiter(head) or "\t", path)
 
 
-def table_rows(lines: Iterable[str], delimiter: str, path: PathLike) -> Iterator[Row]:
-    for number, cells in split_rows(lines, delimiter, path):
-        cells = [cell.strip() for cell in cells]
-        if any("\n" in cell for cell in cells):
+def table_rows(lines: Iterable[str], delimiter: str, path: PathLike, first_line: int = 1) -> Iterator[Row]:
+    for number, cells in split_rows(lines, delimiter, path, first_line):
+        cells = list(map(str.strip, cells))
+        if "\n" in "".join(cells):
             raise InputError(f"{path}, line {number}: a cell holds a line break. Is a quotation mark left open?")
         if any(cells):
             yield number, cells

@@ -26,7 +26,10 @@ def label_sentences(sentences: Sequence[Sentence], sources: Sequence[Source], go
             labels = labels + _take_in(sentence, tuple(gold_types))
         if labels:
             merge(sentence, labels, types)
-        score(sentence)
+        if sentence.labels:
+            score(sentence)
+        else:
+            sentence.confidence = sentence.coverage = 0.0
 
 
 def _take_in(sentence: Sentence, gold_types: tuple[str, ...]) -> list[Label]:

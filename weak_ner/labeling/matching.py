@@ -7,7 +7,8 @@ tokenised, provided that it starts and ends with a token. The automaton runs ove
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, count
+from itertools import chain, count, islice, repeat
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -18,6 +19,9 @@ from weak_ner.corpus.tokenizer import pattern_for
 Value = TypeVar("Value", bound=Hashable)
 _MAX_REMEMBERED_TOKENS = 500_000
 _BREAK = "\x00"  # stands between names and between sentences
+# A token's code is the number of its one unit, or one of these.
+_OTHER = -1  # a unit that is in no name
+_COMPOUND = -2  # and below: several units or none, kept in a list
 
 
 def fold(text: str, ignore_case: bool = False) -> str:
@@ -38,24 +42,22 @@ class Matcher(Generic[Value]):
     def __init__(self, entries: Iterable[tuple[str, Value]], ignore_case: bool = False, characters: bool = False):
         self._ignore_case = ignore_case
         self._characters = characters
-        names, values = [], []
-        for name, value in entries:
-            names.append(name)
-            values.append(value)
         numbers: dict[str, int] = defaultdict(count(1).__next__)
         numbers[_BREAK] = 0
-        batches = (names[start : start + 10_000] for start in range(0, len(names), 10_000))
-        units = chain.from_iterable(self._units(f" {_BREAK} ".join(_without_breaks(batch) + [""])) for batch in batches)
-        sequence = np.fromiter(map(numbers.__getitem__, units), dtype=np.int32)
-        self._numbers = dict(numbers)
-        self._width = -(-(len(numbers) + 1).bit_length() // 7)  # the highest number is kept for other units
-        self._nothing = self._encode(np.zeros(1, dtype=np.int32))
-        found: dict[bytes, tuple[Value, ...]] = {}
-        alone = {value: (value,) for value in values}
-        for key, value in zip(self._encode(sequence).split(self._nothing), values, strict=False):
-            known = found.setdefault(key, alone[value])
-            if value not in known:
-                found[key] = (*known, value)
+        values: list[Value] = []
+        parts = [np.zeros(1, dtype=np.int32)]
+        entries = iter(entries)
+        while batch := list(islice(entries, 2000)):
+            values += map(itemgetter(1), batch)
+            units = self._units(list(map(itemgetter(0), batch)))
+            parts.append(np.fromiter(map(numbers.__getitem__, units), dtype=np.int32, count=len(units)))
+        self._numbers = numbers
+        numbers.default_factory = None  # type: ignore[attr-defined]
+        self._width = -(-(len(numbers) + 1).bit_length() // 7)  # all ones is kept for `_OTHER`
+        self._nothing = self._encode(parts[0])
+        sequence, order = _sorted_by_first_unit(np.concatenate(parts))
+        keys = self._encode(sequence).split(self._nothing)[:-1]
+        found = _grouped(keys, list(map(values.__getitem__, order.tolist())))
         found.pop(b"", None)
         self._values = list(found.values())
         self._keys = self._nothing.join(found)
@@ -63,10 +65,11 @@ class Matcher(Generic[Value]):
 
     def _start(self, keys: Iterable[bytes]) -> None:
         self._automaton = BytesAhoCorasick(keys, implementation=Implementation.NoncontiguousNFA)
-        self._codes: dict[str, bytes] = {}
+        self._codes: dict[str, int] = {_BREAK: _OTHER}
+        self._compounds: list[list[int]] = []
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_automaton", "_codes")}
+        return {name: value for name, value in vars(self).items() if name not in ("_automaton", "_codes", "_compounds")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -75,9 +78,16 @@ class Matcher(Generic[Value]):
     def __len__(self) -> int:
         return len(self._values)
 
-    def _units(self, text: str) -> list[str]:
-        text = fold(text, self._ignore_case)
-        return list("".join(text.split())) if self._characters else pattern_for(text, "run").findall(text)
+    def _units(self, texts: list[str]) -> list[str]:
+        """The units of each text, followed by a break."""
+        if _BREAK in "".join(texts):
+            texts = [text.replace(_BREAK, "\x01") for text in texts]
+        text = fold(f" {_BREAK} ".join([*texts, ""]), self._ignore_case)
+        if self._characters:
+            return list("".join(text.split()))
+        if text.isascii() and text.encode().translate(None, b" \0").isalnum():
+            return text.split()
+        return pattern_for(text, "run").findall(text)
 
     def _encode(self, numbers: np.ndarray) -> bytes:
         """Seven bits a byte. The eighth marks a number's first byte, so that no match starts inside a number."""
@@ -87,12 +97,33 @@ class Matcher(Generic[Value]):
         digits[:, 0] |= 0x80
         return digits.tobytes()
 
-    def _learn(self, tokens: Iterable[str]) -> None:
-        new = list(tokens)
-        units = self._units(f" {_BREAK} ".join(_without_breaks(new) + [""]))
-        numbers = np.array([self._numbers.get(unit, -1) for unit in units], dtype=np.int32)
-        codes = self._encode(numbers).split(self._nothing)
-        self._codes.update(zip(new, codes, strict=False))
+    def _learn(self, tokens: list[str]) -> None:
+        numbers = list(map(self._numbers.get, self._units(tokens), repeat(_OTHER)))
+        start = 0
+        for token in tokens:
+            end = numbers.index(0, start)
+            if end == start + 1:
+                self._codes[token] = numbers[start]
+            else:
+                self._codes[token] = _COMPOUND - len(self._compounds)
+                self._compounds.append(numbers[start:end])
+            start = end + 1
+
+    def _number(self, tokens: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of all the units, and where each token's start."""
+        if len(self._codes) > _MAX_REMEMBERED_TOKENS:
+            self._codes, self._compounds = {_BREAK: _OTHER}, []
+        codes = np.fromiter(map(self._codes.get, tokens, repeat(0)), dtype=np.int32, count=len(tokens))
+        if new := [tokens[position] for position in np.flatnonzero(codes == 0).tolist()]:
+            self._learn(list(dict.fromkeys(new)))
+            codes[codes == 0] = list(map(self._codes.__getitem__, new))
+        is_compound = codes <= _COMPOUND
+        compounds = [self._compounds[index] for index in (_COMPOUND - codes[is_compound]).tolist()]
+        lengths = np.ones(len(tokens), dtype=np.int64)
+        lengths[is_compound] = list(map(len, compounds))
+        units = np.repeat(codes, lengths)
+        units[units <= _COMPOUND] = list(chain.from_iterable(compounds))
+        return units, np.concatenate([[0], np.cumsum(lengths)])
 
     def find(self, sentences: Sequence[Sequence[str]]) -> list[list[tuple[int, int, tuple[Value, ...]]]]:
         """For each sentence, its matches: first token, end, and the values of the name."""
@@ -101,16 +132,14 @@ class Matcher(Generic[Value]):
         for sentence in sentences:
             tokens += sentence
             tokens.append(_BREAK)
-        if len(self._codes) > _MAX_REMEMBERED_TOKENS:
-            self._codes.clear()
-        self._learn(set(tokens).difference(self._codes))
-        codes = list(map(self._codes.__getitem__, tokens))
-        hits = self._automaton.find_matches_as_indexes(b"".join(codes), overlapping=True)
+        units, bounds = self._number(tokens)
+        in_a_name = units != _OTHER
+        searched = np.flatnonzero(in_a_name | np.roll(in_a_name, 1))  # of a run of other units, one is enough
+        hits = self._automaton.find_matches_as_indexes(self._encode(units[searched]), overlapping=True)
         if not hits:
             return matches
         name, start, end = np.fromiter(chain.from_iterable(hits), dtype=np.int64).reshape(-1, 3).T
-        bounds = np.zeros(len(codes) + 1, dtype=np.int64)
-        np.cumsum(np.fromiter(map(len, codes), dtype=np.int64, count=len(codes)), out=bounds[1:])
+        start, end = searched[start // self._width], searched[end // self._width - 1] + 1
         first, last = np.searchsorted(bounds, start, "right") - 1, np.searchsorted(bounds, end)
         order = np.lexsort((-end, start))
         order = order[((bounds[first] == start) & (bounds[last] == end))[order]]
@@ -124,5 +153,22 @@ class Matcher(Generic[Value]):
         return matches
 
 
-def _without_breaks(texts: list[str]) -> list[str]:
-    return [text.replace(_BREAK, "\x01") for text in texts] if _BREAK in "".join(texts) else texts
+def _sorted_by_first_unit(sequence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Reorders names that stand between zeros, as a sorted automaton builds three times as fast. Also gives the order."""
+    breaks = np.flatnonzero(sequence == 0)
+    order = np.argsort(sequence[breaks[:-1] + 1], kind="stable")
+    starts, lengths = breaks[order] + 1, np.diff(breaks)[order]
+    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return sequence[np.arange(len(shifts)) + shifts], order
+
+
+def _grouped(keys: list[bytes], values: list[Value]) -> dict[bytes, tuple[Value, ...]]:
+    alone = {value: (value,) for value in set(values)}
+    found: dict[bytes, tuple[Value, ...]] = dict(zip(keys, map(alone.__getitem__, values), strict=True))
+    if len(found) < len(keys):
+        others: dict[bytes, dict[Value, None]] = defaultdict(dict)
+        for key, value in zip(keys, values, strict=True):
+            if key in others or value != found[key][0]:
+                others[key][value] = None
+        found.update((key, tuple(group)) for key, group in others.items())
+    return found

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -50,21 +49,21 @@ def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = 
     lines = list(read_lines(path))
     head = "\n".join(lines[:20])
     if is_json(path, head):
-        return _with_one_spelling(list(_read_patterns(path, head, lines, entity_type)))
+        entries = list(_read_patterns(path, head, lines, entity_type))
+        return _with_one_spelling([name for name, _ in entries], [label for _, label in entries])
     if max(map(len, lines), default=0) > MAX_ROW:
         line = next(number for number, text in enumerate(lines, 1) if len(text) > MAX_ROW)
         raise InputError(f"{path}, line {line}: over the limit of {MAX_ROW:,} characters. Put one name on a line.")
     list_type = entity_type or (None if has_type_header(lines) else file_type)
     if list_type is None:
-        return _with_one_spelling(read_name_table(path, lines))
+        return _with_one_spelling(*read_name_table(path, lines))
     if not is_type_name(list_type):
         raise InputError(f"{path}: {list_type!r} cannot name a type.")
     return zip(read_name_column(path, lines), repeat(list_type))
 
 
-def _with_one_spelling(entries: list[Entry]) -> Iterator[Entry]:
-    types = TypeNames(map(itemgetter(1), entries))
-    return ((name, types[entity_type]) for name, entity_type in entries)
+def _with_one_spelling(names: list[str], types: list[str]) -> Iterator[Entry]:
+    return zip(names, map(TypeNames(types).__getitem__, types), strict=True)
 
 
 def _read_patterns(path: PathLike, head: str, lines: list[str], entity_type: str | None) -> Iterator[Entry]:

@@ -2,11 +2,13 @@
 
 import logging
 import re
+import sys
 from collections import Counter
+from typing import NamedTuple
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike, plain_name
-from weak_ner.corpus.tables import Row, find_delimiter, table_rows
+from weak_ner.corpus.tables import Row, find_delimiter, split_columns, table_rows
 from weak_ner.corpus.type_names import is_type_name
 
 Entry = tuple[str, str]  # a name and its type
@@ -15,6 +17,7 @@ _TYPE_HEADER = re.compile(r"((entity|ner)[ _]?)?(type|label|tag|class|category|k
 _USUAL_TYPE = re.compile(r"per(son)?|loc(ation)?|org(ani[sz]ation)?|misc|gpe", re.IGNORECASE)
 _TYPE_LIKE = re.compile(r"[A-Z][A-Z_-]+")
 _MAX_UNANNOUNCED_TYPES = 200
+_CHUNK = 5000  # lines
 
 logger = logging.getLogger(__name__)
 
@@ -52,28 +55,73 @@ def _is_ragged(rows: list[Row]) -> bool:
     return any(len(cells) == 1 for _, cells in rows[1:])
 
 
-def read_name_table(path: PathLike, lines: list[str]) -> list[Entry]:
+def read_name_table(path: PathLike, lines: list[str]) -> tuple[list[str], list[str]]:
+    """The names, and the type of each."""
     delimiter = find_delimiter(lines)
     if delimiter is None:
         if not any(map(str.strip, lines)):
-            return []
+            return [], []
         raise InputError(_no_types(path))
-    rows = [row for row in table_rows(lines, delimiter, path) if not _is_comment(row[1])]
+    rows = [row for row in table_rows(lines[:_CHUNK], delimiter, path) if not _is_comment(row[1])]
     first = next((index for index, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
     for line, cells in rows[:first]:
         logger.warning("%s, line %d: took %r for a title, as it has no type.", path, line, "".join(cells)[:60])
     del rows[:first]
     header, name_column, type_column = _find_columns(path, rows)
-    width = max(len(rows[header][1]) if header is not None else 2, name_column + 1, type_column + 1)
-    entries = []
-    for line, cells in rows[0 if header is None else header + 1 :]:
-        name, entity_type = _cell(cells, name_column), _cell(cells, type_column)
-        if not name or not is_type_name(entity_type) or any(cells[width:]):
-            cause = f"{len(cells)} cells, not {width}" if any(cells[width:]) else "expected a name and one type"
-            raise InputError(f"{path}, line {line}: {cause}, in {delimiter.join(cells)[:60]!r}.")
-        if header is None or cells != rows[header][1]:
-            entries.append((name, entity_type))
-    return entries
+    header_cells = [] if header is None else rows[header][1]
+    table = _Table(
+        path,
+        delimiter,
+        max(len(header_cells), name_column + 1, type_column + 1),
+        name_column,
+        type_column,
+        header_cells,
+    )
+    names: list[str] = []
+    types: list[str] = []
+    for start in range(rows[0][0] - 1 if header is None else rows[header][0], len(lines), _CHUNK):
+        chunk = lines[start : start + _CHUNK]
+        new_names, new_types = table.read_regular(chunk) or table.read(chunk, start + 1)
+        names += new_names
+        types += map(sys.intern, new_types)
+    return names, types
+
+
+class _Table(NamedTuple):
+    path: PathLike
+    delimiter: str
+    width: int
+    name_column: int
+    type_column: int
+    header: list[str]
+
+    def read_regular(self, lines: list[str]) -> tuple[list[str], list[str]] | None:
+        """The fast way, for lines that are all as expected."""
+        text = "\n".join(lines)
+        columns = split_columns(text, self.delimiter, self.width, (self.name_column, self.type_column))
+        if columns is None or '"' in text:
+            return None
+        names, types = (list(map(str.strip, column)) for column in columns)
+        distinct = set(types)
+        is_regular = all(names) and all(map(is_type_name, distinct)) and distinct.isdisjoint(self.header)
+        return (names, types) if is_regular else None
+
+    def read(self, lines: list[str], first_line: int) -> tuple[list[str], list[str]]:
+        names, types = [], []
+        for line, cells in table_rows(lines, self.delimiter, self.path, first_line):
+            if cells == self.header or _is_comment(cells):
+                continue
+            name, entity_type, extra = (
+                _cell(cells, self.name_column),
+                _cell(cells, self.type_column),
+                cells[self.width :],
+            )
+            if not name or not is_type_name(entity_type) or any(extra):
+                cause = f"{len(cells)} cells, not {self.width}" if any(extra) else "expected a name and one type"
+                raise InputError(f"{self.path}, line {line}: {cause}, in {self.delimiter.join(cells)[:60]!r}.")
+            names.append(name)
+            types.append(entity_type)
+        return names, types
 
 
 def _no_types(path: PathLike) -> str:

@@ -68,6 +68,7 @@ def label(
     force: bool,
 ) -> None:
     """Label text or a corpus with name lists and other models."""
+    import gc
     from dataclasses import replace
     from functools import partial
     from pathlib import Path
@@ -85,6 +86,7 @@ def label(
 
     if not (dictionaries or seeds or phrases or models):
         raise click.UsageError("Name a source of labels: --dictionary, --dictionary-from, --phrases or --model.")
+    gc.set_threshold(100_000)  # labelling makes millions of small objects, and no cycles
     files = DictionaryFiles(dictionaries, seeds, phrases, ignore_case)
     source_paths = [*files.paths, *filter(Path.exists, map(Path, models))]
     check_output(out, [*inputs, *source_paths], force)
