@@ -1,0 +1,2 @@
+// Latgalian Wikipedia's cuisine. Model-labelled.
+{ FOOD: { categories: ['Latgaļu vyrtuve'] } }

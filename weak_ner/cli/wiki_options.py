@@ -1,0 +1,68 @@
+"""What `wiki` and `types` share: the options that name a wiki's files and types, and the folder to work in."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from weak_ner.cli.parallel import Command, parallel_options
+
+if TYPE_CHECKING:
+    from weak_ner.labeling.wikipedia.build import Typing
+
+WORK_FOLDER = ".weak-ner-parts"
+
+_OPTIONS = [
+    click.argument("dumps", metavar="DUMP...", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True)),
+    click.option(
+        "--types",
+        metavar="FILE",
+        help="The types file, or `food` for the English food map.  [default: PER, LOC and ORG through page_props]",
+    ),
+    click.option(
+        "--type-table",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="CSV or TSV of titles or Wikidata items, and their types.",
+    ),
+    click.option("--language", metavar="CODE", help="For the tokeniser.  [default: the dump's]"),
+    click.option("--characters", is_flag=True, help="Make each character a token."),
+    click.option("--allow-cut-off", is_flag=True, help="Use the whole pages of a dump that ends too early."),
+    click.option(
+        "--work",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Keep the parsed dump in this folder, for later runs of `wiki` and `types`.",
+    ),
+    parallel_options,
+]
+
+
+def wiki_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)  # type: ignore[operator]
+    return command
+
+
+def dump_files(dumps: tuple[str, ...]) -> list[Path]:
+    """The files named, each once. A folder stands for the dumps and tables in it, as `download` leaves them."""
+    files: list[Path] = []
+    for path in (Path("/dev/stdin" if dump == "-" else dump) for dump in dumps):
+        inside = [file for file in sorted(path.glob("[!.]*")) if ".xml" in file.name or ".sql" in file.name]
+        files += [file for file in inside if file.suffix != ".part"] or [path]
+    return list(dict.fromkeys(files))
+
+
+def read_typing(types: str | None, table: Path | None, anchors_only: bool) -> "Typing":
+    from weak_ner.labeling.wikipedia.build import Typing
+    from weak_ner.labeling.wikipedia.type_map import TypeMap, read_type_map
+
+    return Typing(read_type_map(types) if types else TypeMap(str(table or "no types file"), {}), table, anchors_only)
+
+
+def with_default_types(typing: "Typing", has_page_props: bool) -> "Typing":
+    from dataclasses import replace
+
+    from weak_ner.labeling.wikipedia.type_map import DEFAULT, read_type_map
+
+    if typing.type_map.roots or typing.table or not has_page_props:
+        return typing
+    return replace(typing, type_map=read_type_map(DEFAULT))

@@ -1,0 +1,101 @@
+"""The second pass: each part's articles become labelled sentences on disk."""
+
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from weak_ner.corpus.jsonl import to_line
+from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.tags import UNKNOWN
+from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling import quality
+from weak_ner.labeling.merging import merge
+from weak_ner.labeling.parts import Parts, write_whole
+from weak_ner.labeling.wikipedia.articles import BREAK, JOIN, Article
+from weak_ner.labeling.wikipedia.labels import all_labels, anchor_labels
+from weak_ner.labeling.wikipedia.lexicon import Lexicon
+from weak_ner.labeling.wikipedia.links import Targets
+from weak_ner.labeling.wikipedia.parsing import load_articles
+from weak_ner.labeling.wikipedia.splits import Labelled
+
+
+@dataclass
+class PartLabeller:
+    parts: Parts
+    step: str  # names this labelling's files among the parts
+    tokenizer: Tokenizer
+    lexicon: Lexicon | None  # None labels from anchors alone
+    typed_only: bool
+
+    def label(self, task: tuple[int, Targets]) -> bytes:
+        """Save a part's sentences, the anchor-only versions of those that may be held out, and their scores."""
+        part, targets = task
+        sentences: list[Labelled] = []
+        silver: dict[int, Labelled] = {}
+        scores = []
+        for article in load_articles(self.parts, part):
+            for sentence, anchored in self._sentences(article, targets):
+                if self.typed_only and not sentence.coverage:
+                    continue
+                row = len(sentences)
+                sentences.append(_labelled(sentence))
+                confidence, coverage = (anchored.confidence or 0, anchored.coverage or 0) if anchored else (0, 0)
+                if anchored and anchored is not sentence and coverage >= quality.MIN_COVERAGE:
+                    silver[row] = _labelled(anchored)
+                digest = int.from_bytes(blake2b(JOIN.join(sentence.tokens).encode(), digest_size=8).digest(), "big")
+                scores.append(
+                    f'{{"part":{part},"row":{row},"digest":{digest >> 1},'
+                    f'"confidence":{confidence},"coverage":{coverage}}}\n'
+                )
+        write_whole(self.parts.path(f"{self.step}-lines", part), pickle.dumps((sentences, silver)))
+        write_whole(self.parts.path(f"{self.step}-scores", part), "".join(scores).encode())
+        return b""
+
+    def _sentences(self, article: Article, targets: Targets) -> Iterator[tuple[Sentence, Sentence | None]]:
+        """Each sentence, and its version with anchors alone if one of them is typed."""
+        tokens = article.tokens()
+        anchors = anchor_labels(article, tokens, targets)[::-1]
+        labels = all_labels(article, tokens, targets, self.lexicon)[::-1] if self.lexicon else []
+        start = 1
+        while start < len(tokens):
+            end = tokens.index(BREAK, start)
+            words, own_anchors = tokens[start:end], _take(anchors, start, end)
+            if self.lexicon:
+                is_typed = any(label.types for label in own_anchors)
+                anchored = self._sentence(article, words, own_anchors) if is_typed else None
+                yield self._sentence(article, words, _take(labels, start, end)), anchored
+            else:
+                anchored = self._sentence(article, words, own_anchors)
+                yield anchored, anchored
+            start = end + 1
+
+    def _sentence(self, article: Article, tokens: list[str], labels: list[Label]) -> Sentence:
+        sentence = Sentence(
+            tokens,
+            [UNKNOWN] * len(tokens),
+            document=article.title,
+            language=self.tokenizer.language,
+            characters=self.tokenizer.by_character,
+            confidence=0.0,
+            coverage=0.0,
+        )
+        if labels:
+            merge(sentence, labels)
+            quality.score(sentence)
+        return sentence
+
+
+def _take(labels: list[Label], start: int, end: int) -> list[Label]:
+    """Pop a sentence's labels off a reversed list, counting their tokens from its start."""
+    taken = []
+    while labels and labels[-1].start < end:
+        first, last, *rest = labels.pop()
+        taken.append(Label(first - start, last - start, *rest))  # type: ignore[arg-type]
+    return taken
+
+
+def _labelled(sentence: Sentence) -> Labelled:
+    mentions = [(label.types[0], label.source) for label in sentence.labels if label.types]
+    is_good = (sentence.confidence or 0) >= quality.MIN_CONFIDENCE and (sentence.coverage or 0) >= quality.MIN_COVERAGE
+    return Labelled(to_line(sentence), mentions, is_good)

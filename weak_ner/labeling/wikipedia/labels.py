@@ -1,0 +1,86 @@
+"""An article's labels: from its anchors alone, as in the paper, or from all that the wiki says of its names."""
+
+from collections.abc import Sequence
+
+from weak_ner.corpus.sentence import Label
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
+from weak_ner.labeling.wikipedia.articles import JOIN, Article
+from weak_ner.labeling.wikipedia.lexicon import Entry, Lexicon
+from weak_ner.labeling.wikipedia.links import Targets
+from weak_ner.labeling.wikipedia.mentions import Mention, acronym_after
+from weak_ner.labeling.wikipedia.words import is_capitalised
+
+ANCHOR = "anchor"
+
+
+def anchor_labels(article: Article, tokens: Sequence[str], targets: Targets) -> list[Label]:
+    """Cao et al. 2019, section 4.1. A red link, a page with no categories, or a tie gives a name of unknown type."""
+    labels = []
+    for start, end, title in article.anchors:
+        target = targets.get((JOIN.join(tokens[start:end]), title))
+        if not target or target.spread or target.type == UNKNOWN:
+            labels.append(Label(start, end, (), ANCHOR))
+        elif target.type and target.type != OUTSIDE:
+            labels.append(Label(start, end, (target.type,), ANCHOR, target.confidence))
+    return labels
+
+
+def all_labels(article: Article, tokens: Sequence[str], targets: Targets, lexicon: Lexicon) -> list[Label]:
+    """What the article itself says of a name comes first, and then what the whole wiki says."""
+    local = _local_names(article, tokens, targets, lexicon)
+    mentions = lexicon.finder.find(article, tokens, [name for name in local if _needs_search(name, lexicon)])
+    _add_short_forms(local, mentions, tokens, lexicon)
+    labels = []
+    for start, end, name, title in mentions:
+        target = targets.get((name, title)) if title else None
+        entry = local.get(name) or lexicon.entries.get(name)
+        if target and target.type and target.type != UNKNOWN:
+            entry = Entry(target.type, "similar page" if target.spread else ANCHOR, target.confidence)
+        if entry and entry.type != OUTSIDE and lexicon.fits(name, entry.type):
+            start = end - lexicon.core(name, entry.type).count(JOIN) - 1
+            labels.append(Label(start, end, (entry.type,), entry.source, entry.confidence))
+        elif title and not entry:
+            is_tie = bool(target and target.type == UNKNOWN)
+            if is_tie or not target and lexicon.capitalised_types and is_capitalised(tokens[start]):
+                labels.append(Label(start, end, (), ANCHOR, optional=not is_tie))
+    return labels
+
+
+def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexicon: Lexicon) -> dict[str, Entry]:
+    """Editors set the subject in bold and link a name once. Its other mentions here mean the same."""
+    local: dict[str, Entry] = {}
+    subject = targets.get(("", article.title))
+    if subject and subject.type and subject.type != UNKNOWN:
+        for start, end in article.subjects:
+            local[JOIN.join(tokens[start:end])] = Entry(subject.type, "subject")
+    for start, end, title in article.anchors:
+        name = JOIN.join(tokens[start:end])
+        target = targets.get((name, title))
+        if target and target.type and target.type != UNKNOWN:
+            local.setdefault(name, Entry(target.type, "linked in the article"))
+    for name, entry in list(local.items()):
+        local.setdefault(lexicon.core(name, entry.type), entry)
+        if entry.type not in lexicon.capitalised_types:
+            local.setdefault(name[0].lower() + name[1:], entry)
+        for word in lexicon.short_forms(name, entry.type):
+            local.setdefault(word, Entry(entry.type, "short form"))
+    return {name: entry for name, entry in local.items() if len(name) > 1 and lexicon.fits(name, entry.type)}
+
+
+def _needs_search(name: str, lexicon: Lexicon) -> bool:
+    return name not in lexicon.finder.known.names and not (name in lexicon.finder.words.proper)
+
+
+def _add_short_forms(local: dict[str, Entry], mentions: list[Mention], tokens: Sequence[str], lexicon: Lexicon) -> None:
+    """The surnames of the people named here, and the acronyms that follow names in brackets."""
+    for start, end, name, _ in mentions:
+        entry = (local.get(name) or lexicon.entries.get(name)) if JOIN in name else None
+        if not entry:
+            continue
+        forms = lexicon.short_forms(name, entry.type)
+        if acronym := acronym_after(tokens, start, end):
+            forms.append(acronym)
+        for form in forms:
+            known = lexicon.entries.get(form)
+            if not known or known.source == "guess":
+                local.setdefault(form, Entry(entry.type, "short form", entry.confidence))

@@ -1,0 +1,74 @@
+"""Removing duplicates and choosing the silver test and dev sets (Cao et al. 2019, section 6.1)."""
+
+import pickle
+from collections import Counter
+from collections.abc import Mapping
+from typing import BinaryIO, NamedTuple
+
+from weak_ner.labeling.parts import Parts
+from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE
+from weak_ner.labeling.wikipedia.index import Index
+
+SPLITS = ("train", "dev", "test")
+TEST_COVERAGE = 0.3
+HELD_OUT = 0.25
+
+SCORE_COLUMNS = {
+    "part": "INTEGER",
+    "row": "INTEGER",
+    "digest": "BIGINT",
+    "confidence": "DOUBLE",  # from anchors alone, like the coverage
+    "coverage": "DOUBLE",
+}
+
+# Only the sentences that do not simply go to train. Digests stand in for a random order that no worker count changes.
+_EXCEPTIONS = f"""
+CREATE TABLE firsts AS
+    SELECT *, row_number() OVER (PARTITION BY digest ORDER BY confidence DESC, part, row) = 1 AS first FROM scores;
+CREATE TABLE exceptions AS
+    SELECT part, row, 'test' AS split FROM firsts WHERE first AND coverage > {TEST_COVERAGE}
+    QUALIFY row_number() OVER (ORDER BY confidence DESC, digest) <= {HELD_OUT} * count(*) OVER ();
+INSERT INTO exceptions
+    SELECT part, row, 'dev' FROM firsts ANTI JOIN exceptions USING (part, row)
+    WHERE first AND confidence >= {MIN_CONFIDENCE} AND coverage >= {MIN_COVERAGE}
+    QUALIFY row_number() OVER (ORDER BY digest) <= {HELD_OUT} * count(*) OVER ();
+INSERT INTO exceptions SELECT part, row, 'duplicate' FROM firsts WHERE NOT first;
+"""
+
+
+class Labelled(NamedTuple):
+    """A sentence as a line of the corpus, with the type and source of each of its typed mentions."""
+
+    line: bytes
+    mentions: list[tuple[str, str]]
+    high_quality: bool
+
+
+class Totals(NamedTuple):
+    sentences: Counter[str]  # by split, and `duplicate`, and `high-quality` in train
+    mentions: Counter[tuple[str, str, str]]  # by split, type and source
+
+
+def write_splits(index: Index, parts: Parts, numbers: list[int], step: str, files: Mapping[str, BinaryIO]) -> Totals:
+    """Write each distinct sentence to one of `files`: to train with all its labels, elsewhere with its anchors'."""
+    index.load("scores", SCORE_COLUMNS, [parts.path(f"{step}-scores", part) for part in numbers])
+    index.run(_EXCEPTIONS)
+    exceptions = index.stream("FROM exceptions ORDER BY part, row")
+    upcoming = next(exceptions, None)
+    totals = Totals(Counter(), Counter())
+    for part in numbers:
+        sentences, silver = pickle.loads(parts.path(f"{step}-lines", part).read_bytes())
+        chosen: dict[str, list[Labelled]] = {split: [] for split in (*SPLITS, "duplicate")}
+        done = 0
+        while upcoming and upcoming[0] == part:
+            _, row, split = upcoming
+            chosen["train"] += sentences[done:row]
+            chosen[split].append(silver.get(row, sentences[row]))
+            done, upcoming = row + 1, next(exceptions, None)
+        chosen["train"] += sentences[done:]
+        totals.sentences.update({split: len(kept) for split, kept in chosen.items()})
+        totals.sentences["high-quality"] += sum(sentence.high_quality for sentence in chosen["train"])
+        for split in SPLITS:
+            files[split].write(b"".join(sentence.line for sentence in chosen[split]))
+            totals.mentions.update((split, *mention) for sentence in chosen[split] for mention in sentence.mentions)
+    return totals

@@ -1,0 +1,63 @@
+"""What a run read and wrote, in words."""
+
+from collections import Counter
+
+from weak_ner.labeling.wikipedia.build import Summary
+from weak_ner.labeling.wikipedia.parsing import Parsed
+from weak_ner.labeling.wikipedia.splits import SPLITS
+
+FEW_MENTIONS = 100
+FEW_SENTENCES = 100
+
+
+def describe_reading(parsed: Parsed) -> list[str]:
+    counts = parsed.counts
+    read = [
+        f"{counts[what]:,} {what}" for what in ("articles", "redirects", *(key for key in counts if " rows" in key))
+    ]
+    tokens = "characters" if parsed.tokenizer.by_character else "words"
+    lines = [f"Read {', '.join(read)}. Language: {parsed.tokenizer.language or 'unknown'}; tokens are {tokens}."]
+    if parsed.parts.resumed:
+        lines.append("Took up the finished parts of an earlier run.")
+    if counts["skipped pages"]:
+        lines.append(f"Skipped pages: {counts['skipped pages']:,}")
+        lines += [f"  {page.title!r}: {page.reason}" for page in parsed.skipped]
+    return lines
+
+
+def describe(summary: Summary) -> str:
+    sentences, mentions = summary.totals
+    by_type: Counter[tuple[str, str]] = Counter()
+    by_source: Counter[str] = Counter()
+    for (split, label, source), count in mentions.items():
+        by_type[split, label] += count
+        by_source[source] += count * (split == "train")
+
+    lines = describe_reading(summary.parsed)
+    lines.append(
+        f"Left out {sentences['duplicate']:,} duplicate sentences, "
+        f"and {summary.parsed.counts['damaged sentences']:,} with a hole or stray markup.\n"
+    )
+    rows = [
+        ["", "pages", *SPLITS],
+        ["sentences", "", *(f"{sentences[split]:,}" for split in SPLITS)],
+        *(
+            [label, f"{pages:,}", *(f"{by_type[split, label]:,}" for split in SPLITS)]
+            for label, pages in summary.pages.items()
+        ),
+    ]
+    width = max(len(row[0]) for row in rows)
+    lines += [row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows]
+    sources = ", ".join(f"{source} {count:,}" for source, count in by_source.most_common())
+    lines.append(
+        f"\nTrain has {sentences['high-quality']:,} high-quality sentences. Its mentions by source: {sources}."
+    )
+    for label in summary.pages:
+        if (count := by_type["train", label]) < FEW_MENTIONS:
+            lines.append(
+                f"{label} has {f'only {count}' if count else 'no'} mentions in train, too few to learn it well. "
+                "`weak-ner types` lists the categories and templates that would add some."
+            )
+    if sentences["test"] < FEW_SENTENCES:
+        lines.append(f"The silver test has only {sentences['test']} sentences, so a score on it is rough.")
+    return "\n".join(lines)
