@@ -11,6 +11,7 @@ from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import Span, is_settled, spans_of, tags_of
+from weak_ner.corpus.tokenizer import Tokenizer
 
 Tags = list[list[str]]
 
@@ -39,8 +40,9 @@ class _Characters:
         self.tags: list[str] = []
         self.bounds = [0]
         texts = []
+        visible = Tokenizer(characters=True).tokens
         for sentence in sentences:
-            tokens = ["".join(normalize("NFD", token).split()) for token in sentence.tokens]
+            tokens = ["".join(visible(normalize("NFD", token))) for token in sentence.tokens]
             starts = [0, *accumulate(map(len, tokens))]
             spans = (Span(starts[start], starts[end], label) for start, end, label in spans_of(sentence.tags))
             names = tags_of((span for span in spans if span.start < span.end), starts[-1], rest="")

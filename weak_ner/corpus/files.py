@@ -1,10 +1,8 @@
 """Opening users' files, and writing outputs that appear only when whole. The path `-` is standard input or output."""
 
 import io
-import lzma
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,11 +33,22 @@ def open_binary(path: PathLike) -> Iterator[io.BufferedReader]:
         raise InputError(f"{path} is a folder. Name a file in it.")
     if str(path) != STANDARD_STREAM and not os.path.exists(path):
         raise InputError(f"{path}: no such file.")
-    try:
-        with xopen(os.fspath(path), "rb", threads=0) as stream:
-            yield io.BufferedReader(stream, BLOCK)  # type: ignore[type-var]
-    except (EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"{path} is cut off or damaged ({error}). Fetch or compress it again.") from error
+    with xopen(os.fspath(path), "rb", threads=0) as stream:
+        yield io.BufferedReader(_Checked(stream, path), BLOCK)
+
+
+class _Checked(io.RawIOBase):
+    def __init__(self, stream: Any, path: PathLike) -> None:
+        self._stream, self._path = stream, path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:  # each of xopen's back ends has an error class of its own
+            raise InputError(f"{self._path} is cut off or damaged ({error}). Fetch or compress it again.") from error
 
 
 @contextmanager

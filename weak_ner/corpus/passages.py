@@ -17,8 +17,11 @@ class Passage(NamedTuple):
     text: str
     line: int
     start: int = 0  # where in its line the passage starts
+    tokenizer: Tokenizer | None = None  # if its record names one
 
     def sentences(self, tokenizer: Tokenizer) -> list[Sentence]:
+        if self.tokenizer:
+            tokenizer = self.tokenizer
         language, characters = tokenizer.language, tokenizer.by_character
         return [
             Sentence(tokens, [UNKNOWN] * len(tokens), text, language=language, characters=characters, line=self.line)

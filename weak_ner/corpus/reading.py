@@ -39,8 +39,9 @@ def read_inputs(
     """What there is to label or tag, in order, empty inputs included.
 
     A `Passage` for each line of plain text and each record of unlabelled text; a `Sentence` for the rest.
+    Without a `tokenizer`, a record of text with spans is a `Passage` too.
     """
-    return _checked(_read(path, tokenizer or Tokenizer(), allow_text=True), path, skip_bad_rows)
+    return _checked(_read(path, tokenizer, allow_text=True), path, skip_bad_rows)
 
 
 def choose_tokenizer(sample: Iterable[Sentence | Passage], asked: Tokenizer) -> Tokenizer:
@@ -66,7 +67,7 @@ def _sentences(path: PathLike, skip_bad_rows: bool, tokenizer: Tokenizer, allow_
             yield item
 
 
-def _read(path: PathLike, tokenizer: Tokenizer, allow_text: bool) -> Iterator[_Item]:
+def _read(path: PathLike, tokenizer: Tokenizer | None, allow_text: bool) -> Iterator[_Item]:
     if plain_name(path).suffix.lower() == ".spacy":
         return read_docbin(path)
     blocks = read_blocks(path)

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def read_records(
-    records: Iterator[Record], path: PathLike, tokenizer: Tokenizer
+    records: Iterator[Record], path: PathLike, tokenizer: Tokenizer | None
 ) -> Iterator[Sentence | Passage | BadRow]:
     head = list(islice(records, 100))
     tag_reader, type_names = _survey([record for _, record in head if isinstance(record, dict)])
@@ -37,13 +37,15 @@ def read_records(
                 continue
             check_version(record)
             text = text_in(record)
-            if (spans := spans_in(record, text)) is None:
+            if tokenizer is None or (spans := spans_in(record, text)) is None:
                 unlabelled += 1
-                yield Passage(text, line)
+                yield Passage(text, line, tokenizer=tokenizer and _own_tokenizer(record, tokenizer))
                 continue
             labelled += 1
             spans = [span._replace(label=type_names[span.label]) for span in spans]
-            for sentence in sentences_in(text, spans, tokenizer, f"{path}, line {line}"):
+            for sentence in sentences_in(
+                text, spans, _own_tokenizer(record, tokenizer) or tokenizer, f"{path}, line {line}"
+            ):
                 sentence.line = line
                 yield sentence
         except BadRow as problem:
@@ -53,6 +55,14 @@ def read_records(
     if labelled and unlabelled:
         total = labelled + unlabelled
         logger.warning("%s: %d of %d records have no labels yet. Their tags are unknown.", path, unlabelled, total)
+
+
+def _own_tokenizer(record: dict[str, Any], default: Tokenizer) -> Tokenizer | None:
+    """Annotation tools carry a record's other keys from import to export, so these two come back."""
+    fields = record["data"] if isinstance(record.get("data"), dict) else record
+    language = default.language or (fields["language"] if isinstance(fields.get("language"), str) else None)
+    own = Tokenizer(language, default.characters or fields.get("characters") is True, default.tokenized)
+    return None if own == default else own
 
 
 def _survey(records: list[dict[str, Any]]) -> tuple[TagReader, TypeNames]:

@@ -20,8 +20,9 @@ _CLASSES = {
     "MARK": r"[\p{M}\u200c\u200d\p{Emoji_Modifier}\u1160-\u11ff]",
 }
 _INVISIBLE = r"\s\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
-# A character with its marks; a flag; emoji joined into one.
-_GRAPHEME = rf"[\U0001f1e6-\U0001f1ff]{{2}}|[^{_INVISIBLE}](?:[MARK\U000e0020-\U000e01ef](?:(?<=\u200d)[\u2190-\u2bff\U0001f000-\U0001faff])?)*"
+_JOINED_EMOJI = r"(?<=\u200d)[\u2190-\u2bff\U0001f000-\U0001faff]"
+# A flag, or a character with its marks.
+_GRAPHEME = rf"[\U0001f1e6-\U0001f1ff]{{2}}|[^{_INVISIBLE}](?:[MARK\U000e0020-\U000e01ef](?:{_JOINED_EMOJI})?)*"
 _PATTERNS = {
     "character": _GRAPHEME,
     "word": rf"[a-z][WORD]*|(?:[UPPER]\.){{2,}}|\d+(?:[.,]\d+)+|[WORD]+|['’]s(?![WORD])|{_GRAPHEME}",

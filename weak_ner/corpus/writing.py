@@ -40,14 +40,23 @@ def _character_spans(sentence: Sentence) -> tuple[str, list[tuple[int, int, str]
     return text, [(offsets[start][0], offsets[end - 1][1], label) for start, end, label in spans_of(sentence.tags)]
 
 
+def _tokenizer_keys(sentence: Sentence) -> dict[str, Any]:
+    keys = {"language": sentence.language, "characters": sentence.characters}
+    return {key: value for key, value in keys.items() if value}
+
+
 def doccano_record(sentence: Sentence) -> dict[str, Any]:
     text, spans = _character_spans(sentence)
-    return {"text": text, "label": spans}
+    return {"text": text, "label": spans, **_tokenizer_keys(sentence)}
 
 
 def prodigy_record(sentence: Sentence) -> dict[str, Any]:
     text, spans = _character_spans(sentence)
-    record = {"text": text, "spans": [{"start": start, "end": end, "label": label} for start, end, label in spans]}
+    record: dict[str, Any] = {
+        "text": text,
+        "spans": [{"start": start, "end": end, "label": label} for start, end, label in spans],
+    }
+    record |= _tokenizer_keys(sentence)
     return record | {"answer": "accept"} if is_settled(sentence.tags) else record
 
 
@@ -56,7 +65,8 @@ def label_studio_task(sentence: Sentence) -> dict[str, Any]:
     text, spans = _character_spans(sentence)
     values = ({"start": start, "end": end, "text": text[start:end], "labels": [label]} for start, end, label in spans)
     result = [{"from_name": "label", "to_name": "text", "type": "labels", "value": value} for value in values]
-    return {"data": {"text": text}, "annotations" if is_settled(sentence.tags) else "predictions": [{"result": result}]}
+    data = {"text": text, **_tokenizer_keys(sentence)}
+    return {"data": data, "annotations" if is_settled(sentence.tags) else "predictions": [{"result": result}]}
 
 
 def _label_studio(sentences: Iterable[Sentence]) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """`weak-ner label` as a job: files in, batches through the sources on any executor, a corpus out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -61,7 +61,7 @@ class LabelJob:
         if self._format not in ("jsonl", "conll"):
             raise InputError(f"{out}: write a .jsonl or .conll file, and make other formats with `weak-ner convert`.")
         first = self._read(inputs[0], settings.tokenizer)
-        sample = next(_cut(first, _SAMPLE), [])
+        sample = next(in_batches(first, _SAMPLE), [])
         self._first = chain(sample, first)
         self.tokenizer = choose_tokenizer(sample, settings.tokenizer)
 
@@ -71,10 +71,10 @@ class LabelJob:
     def _batches(self) -> Iterator[_Batch]:
         settings = self._settings
         for items in chain([self._first], (self._read(path, self.tokenizer) for path in self._inputs[1:])):
-            head = next(_cut(items, 10 * _SAMPLE), [])
+            head = next(in_batches(items, 10 * _SAMPLE), [])
             tags = {tag for item in head if isinstance(item, Sentence) for tag in item.tags}
             types = settings.renaming.types(sorted({name for tag in tags for name in types_in(tag)}))
-            for batch in _cut(chain(head, items), settings.batch_size):
+            for batch in in_batches(chain(head, items), settings.batch_size):
                 yield _Batch(batch, types if settings.input_labels == "gold" else ())
 
     def run(
@@ -111,7 +111,8 @@ class LabelJob:
         return summary
 
 
-def _cut(items: Iterator[Item], limit: int) -> Iterator[list[Item]]:
+def in_batches(items: Iterable[Item], limit: int = 200_000) -> Iterator[list[Item]]:
+    """Batches of about `limit` characters. Reads no further than the batch that it yields."""
     batch: list[Item] = []
     size = 0
     for item in items:

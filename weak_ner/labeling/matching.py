@@ -154,7 +154,7 @@ class Matcher(Generic[Value]):
 
 
 def _sorted_by_first_unit(sequence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Reorders names that stand between zeros, as a sorted automaton builds three times as fast. Also gives the order."""
+    """Reorders names that stand between zeros, and gives the order. The automaton then builds three times as fast."""
     breaks = np.flatnonzero(sequence == 0)
     order = np.argsort(sequence[breaks[:-1] + 1], kind="stable")
     starts, lengths = breaks[order] + 1, np.diff(breaks)[order]
