@@ -66,7 +66,7 @@ class MaskedCrf(torch.nn.Module):
     def forward(self, emissions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
         """(batch,): minus the log probability of the allowed paths."""
         lengths = self._validate(emissions, mask, allowed)
-        return _Loss.apply(emissions, self.transitions, lengths, self._weights(allowed))
+        return _Loss.apply(emissions, self.transitions.to(emissions.device), lengths, self._weights(allowed))
 
     def marginals(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
         """(batch, time, tags): each tag's probability among the allowed paths; zero in the padding. Not differentiable."""
