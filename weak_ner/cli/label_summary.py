@@ -5,13 +5,14 @@ from collections import Counter
 
 from weak_ner.cli.text_table import format_table
 from weak_ner.corpus.files import STANDARD_STREAM
+from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling.job import Summary
 
 FEW_LABELS = 20
 
 
-def describe(summary: Summary, tokenizer: Tokenizer, out: str) -> str:
+def describe(summary: Summary, tokenizer: Tokenizer, renamings: dict[str, str], out: str) -> str:
     totals = summary.totals
     lines = ["Took up the finished parts of an interrupted run."] * summary.resumed
     lines.append(
@@ -21,11 +22,15 @@ def describe(summary: Summary, tokenizer: Tokenizer, out: str) -> str:
     if summary.labels:
         rows = [(types, source, count) for (source, types), count in summary.labels.items()]
         lines.append(format_table([("type", "source", "labels"), *sorted(rows)], text_columns=2))
+    seen = summary.types.union(*(types.split("|") for _, types in summary.labels), ["", OUTSIDE])
+    lines += [
+        f"--rename {old}={new} did nothing: there is no {old}." for old, new in renamings.items() if new not in seen
+    ]
     by_type = Counter(dict.fromkeys(sorted(summary.types), 0))
     for (_, types), count in summary.labels.items():
         by_type.update({name: count for name in types.split("|") if name in by_type})
     if few := [f"{name} ({count})" for name, count in by_type.items() if count < FEW_LABELS]:
-        lines.append(f"Too few labels to learn from: {', '.join(few)}. Add names or text, or try --ignore-case.")
+        lines.append(f"Too few labels to learn from: {', '.join(few)}. Add names or text.")
     if out != STANDARD_STREAM and summary.labels:
         lines.append(f"Next: weak-ner train --weak {shlex.quote(out)} --out tagger")
     return "\n".join(lines)

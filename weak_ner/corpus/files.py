@@ -33,11 +33,14 @@ def open_binary(path: PathLike) -> Iterator[io.BufferedReader]:
         raise InputError(f"{path} is a folder. Name a file in it.")
     if str(path) != STANDARD_STREAM and not os.path.exists(path):
         raise InputError(f"{path}: no such file.")
-    with xopen(os.fspath(path), "rb", threads=0) as stream:
+    source: Any = io.BufferedReader(_Checked(sys.stdin.buffer, path)) if str(path) == STANDARD_STREAM else path
+    with xopen(source, "rb", threads=0) as stream:
         yield io.BufferedReader(_Checked(stream, path), BLOCK)
 
 
 class _Checked(io.RawIOBase):
+    """Reads from a stream, which it leaves open, and names the file when that fails."""
+
     def __init__(self, stream: Any, path: PathLike) -> None:
         self._stream, self._path = stream, path
 

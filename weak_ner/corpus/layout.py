@@ -108,4 +108,4 @@ def _is_numbering(column: tuple[str, ...]) -> bool:
 
 
 def _is_grouping(column: tuple[str, ...]) -> bool:
-    return 2 * sum(cell in ("", previous) for previous, cell in pairwise(column)) >= len(column)
+    return 2 * sum(cell in ("", previous) for previous, cell in pairwise(column)) >= len(column) - 1 > 0

@@ -38,7 +38,7 @@ class TagReader:
 
     def mask(self, tag: str) -> str:
         """One tag's mask, before its neighbours are looked at."""
-        if tag not in self._masks:
+        if not isinstance(tag, str) or tag not in self._masks:
             if len(self._masks) >= MAX_TAGS:
                 raise BadRow(f"the file has over {MAX_TAGS:,} different tags")
             if not isinstance(tag, str) or tag.strip().isdigit():
@@ -70,7 +70,7 @@ class TagReader:
         try:
             masks = list(map(self._masks.__getitem__, tags))
         except (KeyError, TypeError):
-            masks = [self.mask(tag if isinstance(tag, str) else str(tag)) for tag in tags]
+            masks = list(map(self.mask, tags))
         inside = self._inside
         if not inside.isdisjoint(masks):
             for position in [position for position, mask in enumerate(masks) if mask in inside]:

@@ -138,19 +138,30 @@ def _readings(cluster: list[Label], denied: list[frozenset[str]] | None) -> list
 
 
 def _write(readings: list[Label], tags: list[str]) -> None:
-    """Each token allows what any reading gives it, and `O` where some reading leaves it out."""
+    """Each token allows what any reading gives it, and `O` unless the sure readings agree that it is in a name."""
     start, end = readings[0].start, max(reading.end for reading in readings)
     options: list[set[str]] = [set() for _ in range(start, end)]
-    for reading in readings:
-        first, rest = _masks(reading.types, False)
-        for position in range(reading.start, reading.end):
-            options[position - start].update((first if position == reading.start else rest).split("|"))
-    # Only where all the sure readings overlap must there be a name. A phrase that may be no name weakens none.
     sure = [reading for reading in readings if not reading.optional]
+    for reading in sure:
+        _allow(reading, options[reading.start - start : reading.end - start])
+    settled = [{option[0] for option in allowed} for allowed in options]
+    for reading in readings:
+        own = slice(reading.start - start, reading.end - start)
+        # What may be no name gives way to a sure reading that holds it, and takes the type of one that it runs along.
+        if reading.optional and not any(other.start <= reading.start and reading.end <= other.end for other in sure):
+            _allow(reading, options[own], None if reading.types else settled[own])
     for part in _clusters(sure):
         for position in range(max(reading.start for reading in part), min(reading.end for reading in part)):
             options[position - start].add("")
     tags[start:end] = [_spell(frozenset(allowed)) for allowed in options]
+
+
+def _allow(reading: Label, options: list[set[str]], unless_prefixes: list[set[str]] | None = None) -> None:
+    first, rest = _masks(reading.types, False)
+    for index, allowed in enumerate(options):
+        mask = rest if index else first
+        if not unless_prefixes or mask[0] not in unless_prefixes[index]:
+            allowed.update(mask.split("|"))
 
 
 @lru_cache(maxsize=4096)

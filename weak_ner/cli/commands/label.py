@@ -99,4 +99,4 @@ def label(
     build = partial(with_teachers, sources, models, min_confidence, renaming, one_thread=(workers or 1) > 1)
     with tqdm(desc="Labelling", unit=" tokens", unit_scale=True, disable=None, leave=False) as bar:
         summary = job.run(build, executor, (source_paths, (files, models, min_confidence)), bar.update)
-    click.echo(describe(summary, job.tokenizer, out), err=True)
+    click.echo(describe(summary, job.tokenizer, renamings, out), err=True)

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+GOLD = "Ann/B-PER Lee/I-PER saw/O Oslo/B-LOC in/O May/B-DATE"
+
+
+@pytest.fixture
+def score(run_weak_ner, corpus_file):
+    def score(gold, predicted, *options):
+        files = corpus_file(*gold, name="gold.jsonl"), corpus_file(*predicted, name="predicted.jsonl")
+        result = run_weak_ner("score", *files, "--json", *options)
+        return result.output if result.exit_code else json.loads(result.output)
+
+    return score
+
+
+def counts(scores):
+    return scores["correct"], scores["predicted"], scores["gold"]
+
+
+def test_a_type_that_is_never_predicted_counts_as_missed_and_gets_a_second_score(score):
+    scores = score([GOLD], ["Ann/B-PER Lee/O saw/O Oslo/B-LOC in/O May/O"])
+    assert (counts(scores), scores["f1"]) == ((1, 2, 3), 0.4)
+    assert counts(scores["types"]["DATE"]) == (0, 0, 1)
+    assert scores["known_types"]["f1"] == 0.5
+
+
+def test_only_and_rename(score):
+    scores = score([GOLD], ["Ann/B-P Lee/I-P saw/B-LOC Oslo/O in/O May/O"], "--only", "PER, DATE", "--rename", "P=PER")
+    assert (counts(scores), list(scores["types"])) == ((1, 1, 2), ["DATE", "PER"])
+
+
+def test_other_tokens_and_sentences_are_lined_up_by_character(score):
+    gold = ["Zoë-Ann/B-PER left/O", "Oslo's/B-LOC \u200e/O port/O"]
+    assert counts(score(gold, ["Zoe\u0308/B-PER -/I-PER Ann/I-PER left/O Oslo/B-LOC 's/O", "port/O"])) == (1, 2, 2)
+
+
+def test_predictions_on_unknown_gold_tokens_are_also_left_out(score):
+    scores = score(["Ann/B-PER met Bob in/O"], ["Ann/B-PER met/O Bob/B-PER in/B-PER"])
+    assert (counts(scores), counts(scores["settled_tokens"])) == ((1, 3, 1), (1, 2, 1))
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "options", "message"),
+    [
+        (["a/B-pp"], ["a/B-Brand"], [], "--rename"),
+        (["a/B-X", "b/O"], ["a/B-X", "c/O"], [], "gold.jsonl, line 2, goes on with 'b', but"),
+        (["a/B-X", "b/O"], ["a/B-X"], [], "predicted.jsonl ends"),
+        (["a/O"], ["a/B-X"], [], "no labelled names"),
+        ([], [], [], "is empty"),
+        (["a/B-X"], ["a/B-X"], ["--only", "x"], "has no x. Its types are X."),
+    ],
+)
+def test_files_that_cannot_be_compared(score, gold, predicted, options, message):
+    assert message in score(gold, predicted, *options)
+
+
+def test_the_table(run_weak_ner, corpus_file):
+    rows = run_weak_ner("score", corpus_file(GOLD), corpus_file(GOLD)).output.splitlines()
+    assert rows[4].split() == ["all", "100.00", "100.00", "100.00", "3", "3", "3"]

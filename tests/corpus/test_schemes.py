@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+BIO = "B-PER I-PER I-PER B-PER O B-creative-work I-creative-work B-PER"
+
+
+@pytest.fixture(params=["columns", "json"])
+def tags_read(request, read):
+    def tags_read(line):
+        tags = line.split()
+        if request.param == "json":
+            return " ".join(read(json.dumps({"tokens": ["w"] * len(tags), "tags": tags}))[0][1])
+        return " ".join(read("".join(f"w\t{tag}\n" for tag in tags))[0][1])
+
+    return tags_read
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        BIO,
+        "I-PER I-PER I-PER B-PER O I-creative-work I-creative-work I-PER",
+        "B-PER I-PER E-PER S-PER O B-creative-work E-creative-work S-PER",
+        "B-PER I-PER L-PER U-PER O B-creative-work L-creative-work U-PER",
+        "B-PER M-PER E-PER S-PER O B-creative-work E-creative-work S-PER",
+        "I-PER I-PER E-PER I-PER O I-creative-work I-creative-work I-PER",
+        "b-per i-per I-PER B-PER o B-creative-work I-creative-work B-Per",
+        "B_PER I_PER I_PER B_PER O B_creative-work I_creative-work B_PER",
+    ],
+    ids=["BIO", "IOB1", "BIOES", "BIOUL", "BMES", "IOE", "case", "underscore"],
+)
+def test_every_scheme_gives_the_same_spans(tags_read, tags):
+    assert tags_read(tags) == BIO
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("PER PER O LOC PER", "B-PER I-PER O B-LOC B-PER"),
+        ("B-PER TIM TIM O B-TIM TIM", "B-PER B-TIM I-TIM O B-TIM I-TIM"),
+        ("O I-PER I-PER I-LOC UNK I-LOC", "O B-PER I-PER B-LOC ? B-LOC"),
+        ("B I O B", "B-ENTITY I-ENTITY O B-ENTITY"),
+        ("B-NT I-NT UN B-PER", "B-? I-? ? B-PER"),
+        ("B-NT I-NT UNK O", "B-NT I-NT ? O"),
+        ("B-? I-? B-?|O I-?|O B-A|B-B I-A|I-B I-B|O ?", "B-? I-? B-?|O I-?|O B-A|B-B I-A|I-B I-B|O ?"),
+        ("O I-A|I-B I-A", "O B-A|B-B I-A"),
+    ],
+)
+def test_bare_tags_stray_insides_and_masks(tags_read, tags, expected):
+    assert tags_read(tags) == expected
