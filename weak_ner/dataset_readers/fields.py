@@ -17,7 +17,8 @@ Counts = dict[str, dict[str, int]]
 
 def _count(counter: Counts, words: Iterable[tuple[str, int]], masks: Iterable[str], tokenizer: Tokenizer) -> None:
     for word, count in words:
-        counter[WORDS][word] += count
+        if not word.endswith("\r") and "@@NEWLINE@@" not in word:  # AllenNLP would read these back as other words
+            counter[WORDS][word] += count
     for mask in masks:
         for name in types_in(mask):
             counter[TYPES][name] += 1

@@ -20,9 +20,9 @@ from weak_ner.dataset_readers.unknown import Free, UnknownPolicy
 
 
 def _files(data_path: Any) -> list[tuple[str, bool]]:
-    """Each file, and whether it is gold."""
+    """Each file, and whether it is gold. A folder means its train.jsonl only where it is named as weak or gold."""
     if not isinstance(data_path, dict | Params):
-        data_path = {"weak": data_path}
+        return [(str(path), False) for path in (data_path if isinstance(data_path, list) else [data_path])]
     if not set(data_path) <= {"weak", "gold"}:
         raise ConfigurationError(f'expected a data path with the keys "weak" and "gold", got {sorted(data_path)}')
     files = []
@@ -76,7 +76,7 @@ class WeakCorpusReader(DatasetReader):
         return Tokenizer(self._language or next(stated, None), characters)
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        """For AllenNLP's own loaders. They cannot tell training from testing, so only a file named as weak loses its `O`."""
+        """For AllenNLP's own loaders. They serve testing too, so only a file named as weak loses its `O`."""
         with plain_errors():
             for path, gold in _files(file_path):
                 for sentence in self._sentences(path):

@@ -1,6 +1,6 @@
 """What training works out from the corpus and a loaded model needs again.
 
-It lives in the vocabulary, the one thing that AllenNLP hands from the data to the model, to each worker and to the archive.
+It lives in the vocabulary, the one thing that AllenNLP hands from the data to the model, the workers and the archive.
 """
 
 import json
@@ -50,9 +50,9 @@ def tokenizer_of(vocab: Vocabulary) -> Tokenizer:
     return Tokenizer(setting(vocab, "language"), setting(vocab, "characters", False))
 
 
-def check_format(vocab: Vocabulary) -> None:
+def check_format(vocab: Vocabulary, name: str = "this model") -> None:
     found = setting(vocab, "format", ARCHIVE_FORMAT)
     if found > ARCHIVE_FORMAT:
         raise InputError(
-            f"this model has archive format {found}, and this weak_ner reads formats up to {ARCHIVE_FORMAT}. Upgrade weak_ner."
+            f"{name} is in archive format {found}, and this release reads format {ARCHIVE_FORMAT}. Upgrade weak_ner."
         )

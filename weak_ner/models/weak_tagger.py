@@ -53,11 +53,11 @@ class WeakTagger(Model):
         decoding: str = "viterbi",
         **kwargs: Any,
     ) -> None:
+        with plain_errors():
+            check_format(vocab)
         super().__init__(vocab, **kwargs)
         if decoding not in ("viterbi", "mbr"):
             raise ConfigurationError(f"expected the decoding viterbi or mbr, got {decoding}")
-        with plain_errors():
-            check_format(vocab)
         self.tag_set, self.tokenizer = tag_set_of(vocab), tokenizer_of(vocab)
         chosen = character_embedders if character_embedders and self.tokenizer.by_character else embedders
         extras = {"vocab": vocab, "serialization_dir": self.serialization_dir}

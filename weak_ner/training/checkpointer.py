@@ -6,17 +6,20 @@ from typing import Any
 import torch
 from allennlp.training import Checkpointer, Trainer
 
+from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
+from weak_ner.dataset_readers.plain_errors import plain_errors
 
 MAX_SHARE_OF_TIME = 0.02
 
 
 def save_whole(state: Any, path: str) -> None:
-    with atomic_output(path) as stream:
+    with plain_errors():
         try:
-            torch.save(state, stream)
-        except RuntimeError as error:  # how PyTorch reports a write that failed
-            raise OSError(f"cannot write {path}. Is the disk full? Make room and resume the run.") from error
+            with atomic_output(path) as stream:
+                torch.save(state, stream)
+        except (OSError, RuntimeError) as error:  # PyTorch reports most failed writes as the second
+            raise InputError(f"cannot write {path}. Is the disk full? Make room, and resume with --recover.") from error
 
 
 @Checkpointer.register("atomic")

@@ -40,15 +40,23 @@ def train(
     from weak_ner.cli import training
     from weak_ner.training.recipes import fill_in
 
-    if recover:
-        return training.run(training.saved_config(Path(out)), Path(out), recover=True)
+    folder = Path(out)
+    if recover and not weak and not gold:
+        return training.run(training.saved_config(folder), folder, recover)
     if not weak and not gold:
         raise click.UsageError("Give the data to learn from: --weak, --gold or both.")
     if encoder and vectors:
         raise click.UsageError("--vectors are for the BiLSTM, which --encoder replaces. Give one of them.")
+    if encoder and Path(encoder).exists():
+        encoder = training.located(encoder)
     chosen = {"seed": seed, "vectors": vectors and training.located(vectors), "pretrained_encoder": encoder}
     fields = training.data_paths(weak, gold, dev) | {name: value for name, value in chosen.items() if value is not None}
     reader = {"language": language, "characters": characters, "skip_bad_rows": skip_bad_rows}
     config = fill_in(recipe, fields, {name: value for name, value in reader.items() if value})
-    training.check_folder(Path(out), filter(None, [*weak, *gold, dev, vectors, encoder, recipe]), force)
-    return training.run(config, Path(out), recover=False)
+    if not recover:
+        training.check_folder(folder, filter(None, [*weak, *gold, dev, vectors, encoder, recipe]), force)
+    elif config != training.saved_config(folder):
+        raise click.UsageError(
+            f"The run in {out} began with other options. To resume it, give only --out and --recover."
+        )
+    return training.run(config, folder, recover)
