@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -12,7 +12,7 @@ from more_itertools import chunked
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import TagSet, is_typed, types_in
-from weak_ner.dataset_readers.batch import Batch, Lexicon, MaskTable, Numbering, grid
+from weak_ner.dataset_readers.batch import Batch, Lexicon, MaskTable, Numbering, batches_by_length, grid
 
 MAX_MASKS = 2**16
 SENTENCE = np.dtype(
@@ -104,6 +104,12 @@ class FlatCorpus:
         return Batch(
             self.lexicon, self.word_ids[places].astype(np.int64), lengths, (self.mask_table, self.mask_ids[places])
         )
+
+    def sample(self, tokens: int) -> Iterator[Batch]:
+        """The whole corpus or, if it has more than about this many tokens, sentences from all over it."""
+        sentences = np.arange(0, len(self), len(self.word_ids) // tokens + 1)
+        lengths = self.lengths[sentences]
+        return (self.batch(sentences[group]) for group in batches_by_length(lengths, lengths, 1024))
 
     def record(self, sentence: int) -> dict[str, object]:
         """A sentence as a line of a corpus, with where it was read."""
