@@ -16,7 +16,7 @@ PACKED = gzip.compress(b"".join(b"line %d\n" % n for n in range(5000)))
         (PACKED[:-200], "cut off or damaged"),
         (PACKED[:500] + b"\xff" * 50 + PACKED[550:], "cut off or damaged"),
         (b"PK\x03\x04" + bytes(range(256)), "not a text file"),
-        ("é\n".encode() * 200_000 + "café\n".encode("cp1252"), "changes its encoding near '.*caf"),
+        ("é\n".encode() * 200_000 + "café\n".encode("cp1252"), "line 200001: the encoding changes"),
     ],
     ids=["cut off", "damaged", "binary", "two encodings"],
 )
@@ -25,8 +25,10 @@ def test_a_file_that_cannot_be_read_says_why(write, content, message):
         list(read_lines(write(content)))
 
 
-def test_utf8_that_begins_as_ascii(write):
-    assert list(read_lines(write("a\n" * 200_000 + "é")))[-1] == "é"
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_file_that_is_ascii_for_a_long_time(write, encoding):
+    lines = ["the old town"] * 50_000 + ["it’s a café"]
+    assert list(read_lines(write("\r\n".join(lines).encode(encoding)))) == lines
 
 
 def test_a_line_over_the_limit_is_refused(write, monkeypatch):

@@ -8,5 +8,7 @@ def format_table(rows: Sequence[Sequence[object]], text_columns: int = 1) -> str
     cells = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = [str.ljust] * text_columns + [str.rjust] * (len(widths) - text_columns)
-    lines = ("  ".join(align(*pair) for align, *pair in zip(aligns, row, widths, strict=True)) for row in cells)
+    lines = (
+        "  ".join(align(cell, width) for align, cell, width in zip(aligns, row, widths, strict=True)) for row in cells
+    )
     return "\n".join(line.rstrip() for line in lines)

@@ -1,11 +1,10 @@
 """Lining up predictions with gold sentences, when the two cut the same text into other tokens or sentences."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from os.path import commonprefix
 from unicodedata import normalize
-
-import numpy as np
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike
@@ -55,7 +54,7 @@ class _Characters:
     def describe(self, position: int, path: PathLike) -> str:
         if position == len(self.text):
             return f"{path} ends"
-        sentence = self._sentences[np.searchsorted(self.bounds, position, "right") - 1]
+        sentence = self._sentences[bisect_right(self.bounds, position) - 1]
         return f"{path}, line {sentence.line}, goes on with {self.text[position : position + 20]!r}"
 
 

@@ -1,14 +1,14 @@
 """Opening users' files, and writing outputs that appear only when whole. The path `-` is standard input or output."""
 
+import codecs
 import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, BinaryIO
 
-import chardet
 from xopen import xopen
 
 from weak_ner.corpus.errors import InputError
@@ -54,26 +54,45 @@ class _Checked(io.RawIOBase):
             raise InputError(f"{self._path} is cut off or damaged ({error}). Fetch or compress it again.") from error
 
 
-@contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
-    """A file's text as a stream, whatever its compression, encoding and line ends."""
-    with open_binary(path) as stream:
-        guess = chardet.detect(stream.peek(BLOCK), encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
-        if guess is None:
-            raise InputError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
-        encoding = "utf-8" if guess == "ascii" else guess
-        try:
-            yield io.TextIOWrapper(stream, encoding)
-        except UnicodeDecodeError as error:
-            near = error.object[max(error.start - 20, 0) : error.end + 20].decode(encoding, "replace")
-            raise InputError(f"{path} changes its encoding near {near!r}. Save all of it as UTF-8.") from error
+def _decoder_for(sample: bytes, path: PathLike) -> codecs.IncrementalDecoder:
+    import chardet
+
+    encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample))["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
+    return codecs.getincrementaldecoder(encoding)()
 
 
 def read_blocks(path: PathLike) -> Iterator[str]:
-    """A file's text in blocks, which end with a line unless it is a very long one."""
-    with open_text(path) as stream:
-        while block := stream.read(BLOCK):
-            yield block + stream.readline(BLOCK)
+    """A file's text, whatever its compression, encoding and line ends. A block ends with a line, if it is short."""
+    decoder = None  # chosen where the file stops being ASCII, since what comes before says nothing
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    text, line = "", 1
+    with open_binary(path) as stream:
+        while chunk := stream.read(BLOCK):
+            following = stream.peek(BLOCK)
+            if decoder is None and (not chunk.isascii() or b"\0" in chunk):
+                decoder = _decoder_for(chunk + following, path)
+            try:
+                text += line_ends.decode(
+                    decoder.decode(chunk, not following) if decoder else chunk.decode(), not following
+                )
+            except UnicodeDecodeError as error:
+                line += error.object.count(b"\n", 0, error.start)
+                raise InputError(f"{path}, line {line}: the encoding changes here. Save all of it as UTF-8.") from error
+            end = (text.rfind("\n", len(text) // 2) + 1 or len(text)) if following else len(text)
+            yield text[:end]
+            text, line = text[end:], line + text.count("\n", 0, end)
+
+
+def read_start(path: PathLike, size: int) -> str:
+    """The first `size` characters."""
+    text = ""
+    for block in read_blocks(path):
+        text += block
+        if len(text) >= size:
+            break
+    return text[:size]
 
 
 def whole_lines(blocks: Iterable[str], path: PathLike) -> Iterator[str]:

@@ -37,7 +37,8 @@ class Sentence:
         if self.text is not None and self.offsets is not None:
             return self.text, self.offsets
         text = " ".join(self.tokens) if self.text is None else self.text
-        offsets, end = [], 0
+        offsets: list[tuple[int, int]] = []
+        end = 0
         for token in self.tokens:
             start = text.find(token, end) if self.text is not None else end + bool(offsets)
             if start < 0:

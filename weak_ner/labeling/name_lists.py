@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.files import PathLike, plain_name, read_lines
+from weak_ner.corpus.files import PathLike, lines_of, plain_name, read_blocks, whole_lines
 from weak_ner.corpus.json_records import is_json, read_json
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import spans_of
@@ -19,6 +19,8 @@ from weak_ner.labeling.matching import fold
 from weak_ner.labeling.name_tables import Entry, has_type_header, read_name_column, read_name_table
 
 MAX_ROW = 10_000  # characters
+MAX_LINES = 10_000_000
+MAX_FILE = 400_000_000  # characters
 _NUMBER = re.compile(r"[\d\s.,]+")
 
 
@@ -46,7 +48,7 @@ def _is_clutter(file: Path) -> bool:
 
 def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = None) -> Iterator[Entry]:
     """`file_type` is the type of a file that gives none."""
-    lines = list(read_lines(path))
+    lines = _read_within_limit(path)
     head = "\n".join(lines[:20])
     if is_json(path, head):
         entries = list(_read_patterns(path, head, lines, entity_type))
@@ -60,6 +62,16 @@ def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = 
     if not is_type_name(list_type):
         raise InputError(f"{path}: {list_type!r} cannot name a type.")
     return zip(read_name_column(path, lines), repeat(list_type))
+
+
+def _read_within_limit(path: PathLike) -> list[str]:
+    blocks, size, lines = [], 0, 0
+    for block in whole_lines(read_blocks(path), path):
+        blocks.append(block.encode())  # compact, until the file is known to fit
+        size, lines = size + len(block), lines + block.count("\n")
+        if size > MAX_FILE or lines > MAX_LINES:
+            raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines or {MAX_FILE:,} characters. Split it.")
+    return list(lines_of(map(bytes.decode, blocks)))
 
 
 def _with_one_spelling(names: list[str], types: list[str]) -> Iterator[Entry]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.files import open_text
+from weak_ner.corpus.files import read_start
 
 SHIPPED = Path(__file__).parent / "types"
 DEFAULT = "names"
@@ -53,8 +53,7 @@ def _evaluate(path: Path) -> Any:
             seen[key] = value
         return seen
 
-    with open_text(path) as stream:
-        text = stream.read(MAX_CHARACTERS + 1)
+    text = read_start(path, MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} is longer than {MAX_CHARACTERS:,} characters. Put long lists in a --type-table.")
     try:
