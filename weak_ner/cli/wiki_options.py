@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from weak_ner.cli.corpus_options import characters_option, language_option
 from weak_ner.cli.parallel import Command, parallel_options
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ _OPTIONS = [
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
         help="CSV or TSV of titles or Wikidata items, and their types.",
     ),
-    click.option("--language", metavar="CODE", help="For the tokeniser.  [default: the dump's]"),
-    click.option("--characters", is_flag=True, help="Make each character a token."),
+    language_option,
+    characters_option,
     click.option("--allow-cut-off", is_flag=True, help="Use the whole pages of a dump that ends too early."),
     click.option(
         "--work",

@@ -31,12 +31,12 @@ def types(
     """
     from tempfile import TemporaryDirectory
 
+    from weak_ner.cli.wiki_summary import describe_reading
     from weak_ner.labeling.executor import Executor
     from weak_ner.labeling.wikipedia.advice import candidates, coverage, explain
     from weak_ner.labeling.wikipedia.build import read_wiki, typed_index
     from weak_ner.labeling.wikipedia.parsing import Reading
     from weak_ner.labeling.wikipedia.site import ARTICLE
-    from weak_ner.labeling.wikipedia.summary import describe_reading
 
     typing = read_typing(types, type_table, anchors_only=False)
     with TemporaryDirectory() as scratch:

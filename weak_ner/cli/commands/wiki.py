@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from weak_ner.cli.corpus_options import force_option
 from weak_ner.cli.wiki_options import WORK_FOLDER, dump_files, read_typing, wiki_options, with_default_types
 
 
@@ -10,7 +11,7 @@ from weak_ner.cli.wiki_options import WORK_FOLDER, dump_files, read_typing, wiki
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The corpus's folder.")
 @click.option("--anchors-only", is_flag=True, help="Label links alone, by Eq 1 of Cao et al. 2019.")
 @click.option("--typed-only", is_flag=True, help="Keep only sentences that mention one of the types: a domain corpus.")
-@click.option("--force", is_flag=True, help="Replace a corpus that is there.")
+@force_option
 def wiki(
     dumps: tuple[str, ...],
     types: str | None,
@@ -31,16 +32,18 @@ def wiki(
     Each DUMP is a pages-articles file or a part of one, an SQL table (categorylinks, linktarget, page_props, page),
     or a folder of these. Run an interrupted command again, and it resumes.
     """
+    import gc
     import shlex
 
+    from weak_ner.cli.wiki_summary import describe
     from weak_ner.corpus.errors import InputError
     from weak_ner.corpus.files import check_output
     from weak_ner.labeling.executor import Executor
     from weak_ner.labeling.wikipedia.build import build_corpus, read_wiki
     from weak_ner.labeling.wikipedia.parsing import Reading
     from weak_ner.labeling.wikipedia.splits import SPLITS
-    from weak_ner.labeling.wikipedia.summary import describe
 
+    gc.set_threshold(200_000)  # millions of small tuples are made, and no cycles
     files = dump_files(dumps)
     for split in SPLITS:
         check_output(out / f"{split}.jsonl", [*files, *filter(None, [types, type_table])], force)

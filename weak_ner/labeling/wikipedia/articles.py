@@ -8,9 +8,9 @@ from typing import NamedTuple
 from weak_ner.corpus.tokenizer import Tokenizer, sentence_ranges
 from weak_ner.labeling.wikipedia.markup import HOLE
 from weak_ner.labeling.wikipedia.prose import SENTENCE_ENDS
+from weak_ner.labeling.wikipedia.shapes import BREAK, shape
 from weak_ner.labeling.wikipedia.wikitext import Wikitext
 
-BREAK = "\n"  # the token before and after each sentence
 JOIN = "\t"  # between the tokens of a name, or of a stored article
 
 MIN_TOKENS = 3
@@ -19,7 +19,10 @@ MAX_TOKENS = 400
 MAX_NAME_TOKENS = 30
 SUBJECT_SENTENCES = 2  # later bold text is mere emphasis
 
-_DAMAGE = re.compile(rf"[{HOLE}{{}}]|\[\[|\]\]|==|''|\|[^|\n]{{0,40}}=|\|\||<[/!A-Za-z]|/>|-->|://|&#?\w{{1,32}};|=\"")
+_DAMAGE = re.compile(
+    rf"[{HOLE}{{}}]|\[\[|\]\]|==|''|\|[^|\n]{{0,40}}=|\|\||<[/!A-Za-z]|/>|-->|://|&#?\w{{1,32}};|=\"|\^ "
+)
+_SUSPECT = re.compile(rf"[{HOLE}{{}}\[\]='|<>/&^]")  # a far faster test, which most sentences pass
 _EDGES = frozenset("\"“”„«»‘’',;:") | {"'s", "’s"}
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -27,6 +30,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 class Article(NamedTuple):
     title: str
     stored: str  # the tokens, joined, which is far cheaper to save and load than a list
+    shapes: str  # one a token
     anchors: list[tuple[int, int, str]]
     subjects: list[tuple[int, int]]  # the bold text of the opening
     italics: list[tuple[int, int]]
@@ -50,7 +54,7 @@ def tokenize(title: str, page: Wikitext, tokenizer: Tokenizer) -> tuple[Article,
     starts = [span[0] for span in marked]
     for start, end in _sentences(page, tokenizer.language):
         sentence = text[start:end]
-        if _DAMAGE.search(sentence):
+        if _SUSPECT.search(sentence) and _DAMAGE.search(sentence):
             damaged += 1
             continue
         spans = marked[bisect_left(starts, start) : bisect_left(starts, end)]
@@ -73,7 +77,7 @@ def tokenize(title: str, page: Wikitext, tokenizer: Tokenizer) -> tuple[Article,
                     subjects.append((base + first, base + last))
             elif not anchors or anchors[-1][1] <= base + first:  # two anchors may share a word
                 anchors.append((base + first, base + last, target))
-    return Article(title, JOIN.join(tokens), anchors, subjects, italics), damaged
+    return Article(title, JOIN.join(tokens), "".join(map(shape, tokens)), anchors, subjects, italics), damaged
 
 
 def _sentences(page: Wikitext, language: str | None) -> Iterator[tuple[int, int]]:
@@ -81,14 +85,21 @@ def _sentences(page: Wikitext, language: str | None) -> Iterator[tuple[int, int]
     anchor_starts = [start for start, _, _ in page.anchors]
     position = 0
     for paragraph in page.text.split("\n"):
-        start = position
+        start, has_danda = position, "।" in paragraph
         for _, end in sentence_ranges(paragraph, language)[:-1]:
             before = bisect_left(anchor_starts, position + end) - 1
-            if before < 0 or page.anchors[before][1] <= position + end:
+            if (before < 0 or page.anchors[before][1] <= position + end) and not _is_mere_dot(
+                paragraph, end, has_danda
+            ):
                 yield start, position + end
                 start = position + end
         position += len(paragraph) + 1
         yield start, position - 1
+
+
+def _is_mere_dot(paragraph: str, end: int, has_danda: bool) -> bool:
+    """A decimal point in any script's digits, or an abbreviation's dot where sentences end with a danda."""
+    return paragraph[end - 1] == "." and (has_danda or paragraph[end : end + 1].isdigit())
 
 
 def _is_sentence(text: str, tokens: list[str]) -> bool:

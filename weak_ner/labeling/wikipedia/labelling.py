@@ -12,11 +12,12 @@ from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling import quality
 from weak_ner.labeling.merging import merge
 from weak_ner.labeling.parts import Parts, write_whole
-from weak_ner.labeling.wikipedia.articles import BREAK, JOIN, Article
+from weak_ner.labeling.wikipedia.articles import JOIN, Article
 from weak_ner.labeling.wikipedia.labels import all_labels, anchor_labels
 from weak_ner.labeling.wikipedia.lexicon import Lexicon
 from weak_ner.labeling.wikipedia.links import Targets
 from weak_ner.labeling.wikipedia.parsing import load_articles
+from weak_ner.labeling.wikipedia.shapes import BREAK
 from weak_ner.labeling.wikipedia.splits import Labelled
 
 
@@ -59,7 +60,7 @@ class PartLabeller:
         labels = all_labels(article, tokens, targets, self.lexicon)[::-1] if self.lexicon else []
         start = 1
         while start < len(tokens):
-            end = tokens.index(BREAK, start)
+            end = article.shapes.index(BREAK, start)
             words, own_anchors = tokens[start:end], _take(anchors, start, end)
             if self.lexicon:
                 is_typed = any(label.types for label in own_anchors)
@@ -90,8 +91,8 @@ def _take(labels: list[Label], start: int, end: int) -> list[Label]:
     """Pop a sentence's labels off a reversed list, counting their tokens from its start."""
     taken = []
     while labels and labels[-1].start < end:
-        first, last, *rest = labels.pop()
-        taken.append(Label(first - start, last - start, *rest))  # type: ignore[arg-type]
+        first, last, types, source, confidence, optional, _ = labels.pop()
+        taken.append(Label(first - start, last - start, types, source, confidence, optional))
     return taken
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from weak_ner.corpus.sentence import Label
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.labeling.wikipedia.articles import JOIN, Article
-from weak_ner.labeling.wikipedia.lexicon import Entry, Lexicon
+from weak_ner.labeling.wikipedia.lexicon import GUESS, SUBJECT, Entry, Lexicon
 from weak_ner.labeling.wikipedia.links import Targets
 from weak_ner.labeling.wikipedia.mentions import Mention, acronym_after
-from weak_ner.labeling.wikipedia.words import is_capitalised
+from weak_ner.labeling.wikipedia.shapes import is_capitalised
 
 ANCHOR = "anchor"
 
@@ -28,7 +28,7 @@ def anchor_labels(article: Article, tokens: Sequence[str], targets: Targets) -> 
 def all_labels(article: Article, tokens: Sequence[str], targets: Targets, lexicon: Lexicon) -> list[Label]:
     """What the article itself says of a name comes first, and then what the whole wiki says."""
     local = _local_names(article, tokens, targets, lexicon)
-    mentions = lexicon.finder.find(article, tokens, [name for name in local if _needs_search(name, lexicon)])
+    mentions = lexicon.finder.find(article, tokens, local.keys() - lexicon.finder.known.names)
     _add_short_forms(local, mentions, tokens, lexicon)
     labels = []
     for start, end, name, title in mentions:
@@ -52,7 +52,7 @@ def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexi
     subject = targets.get(("", article.title))
     if subject and subject.type and subject.type != UNKNOWN:
         for start, end in article.subjects:
-            local[JOIN.join(tokens[start:end])] = Entry(subject.type, "subject")
+            local[JOIN.join(tokens[start:end])] = Entry(subject.type, SUBJECT)
     for start, end, title in article.anchors:
         name = JOIN.join(tokens[start:end])
         target = targets.get((name, title))
@@ -62,13 +62,9 @@ def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexi
         local.setdefault(lexicon.core(name, entry.type), entry)
         if entry.type not in lexicon.capitalised_types:
             local.setdefault(name[0].lower() + name[1:], entry)
-        for word in lexicon.short_forms(name, entry.type):
+        for word in lexicon.short_forms(name, entry):
             local.setdefault(word, Entry(entry.type, "short form"))
     return {name: entry for name, entry in local.items() if len(name) > 1 and lexicon.fits(name, entry.type)}
-
-
-def _needs_search(name: str, lexicon: Lexicon) -> bool:
-    return name not in lexicon.finder.known.names and not (name in lexicon.finder.words.proper)
 
 
 def _add_short_forms(local: dict[str, Entry], mentions: list[Mention], tokens: Sequence[str], lexicon: Lexicon) -> None:
@@ -77,10 +73,10 @@ def _add_short_forms(local: dict[str, Entry], mentions: list[Mention], tokens: S
         entry = (local.get(name) or lexicon.entries.get(name)) if JOIN in name else None
         if not entry:
             continue
-        forms = lexicon.short_forms(name, entry.type)
+        forms = lexicon.short_forms(name, entry)
         if acronym := acronym_after(tokens, start, end):
             forms.append(acronym)
         for form in forms:
             known = lexicon.entries.get(form)
-            if not known or known.source == "guess":
+            if not known or known.source == GUESS and known.confidence <= entry.confidence:
                 local.setdefault(form, Entry(entry.type, "short form", entry.confidence))

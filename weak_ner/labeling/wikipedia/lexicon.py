@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.labeling.wikipedia.articles import JOIN, Article
+from weak_ner.labeling.wikipedia.evidence import Evidence
+from weak_ner.labeling.wikipedia.guessing import guess_types
 from weak_ner.labeling.wikipedia.index import Index
 from weak_ner.labeling.wikipedia.mentions import Mention, MentionFinder, NameSet
-from weak_ner.labeling.wikipedia.words import Words, is_capitalised, shape
+from weak_ner.labeling.wikipedia.shapes import is_capitalised, shape
+from weak_ner.labeling.wikipedia.words import Words
+
+SUBJECT, GUESS = "subject", "guess"  # two of the sources of labels
 
 MAX_NAMES = 300_000  # the most linked; rarer ones still label the articles that link them
 MIN_AGREEMENT = 0.7  # of a name's links, the share that lead to its type
@@ -19,7 +24,7 @@ MIN_HONOURED = 3  # people, before the word in front of them is an honorific
 _NAMES = f"""
 WITH votes AS (
     SELECT name, nullif(type, '?') AS type, sum(greatest(links, 1)) AS votes, sum(links) AS links,
-        bool_or(links = 0) AS titled, bool_or(title IS NOT NULL) AS categorised
+        bool_or(links = 0) AS titled, bool_or(source = 'category') AS categorised
     FROM names LEFT JOIN page_types ON title = target WHERE regexp_matches(name, '\\pL') GROUP BY ALL
 )
 SELECT name, type, votes / sum(votes) OVER same, links, titled, categorised FROM votes WINDOW same AS (PARTITION BY name)
@@ -51,6 +56,7 @@ class Lexicon:
     finder: MentionFinder
     capitalised_types: set[str]  # those whose names are proper names, unlike foods
     entries: dict[str, Entry] = field(default_factory=dict)
+    no_surnames: set[str] = field(default_factory=set)
 
     def fits(self, name: str, label: str) -> bool:
         """Whether some text is written as names of a type are. A link on "the capital" is no name of a place."""
@@ -75,49 +81,74 @@ class Lexicon:
         rest = JOIN.join(tokens[start:])
         return rest if rest not in self.entries or self.entries[rest].type == label else name
 
-    def short_forms(self, name: str, label: str) -> list[str]:
-        """How a person is named again: by the last word of the name, or the first."""
+    def short_forms(self, name: str, entry: Entry) -> list[str]:
+        """How a person is named again: by the last word of the name or, in their own article, also the first."""
         tokens = name.split(JOIN)
-        if not is_person(label) or len(tokens) < 2:
+        if not is_person(entry.type) or len(tokens) < 2:
             return []
         words = self.finder.words
-        ends = [tokens[-1]] * (tokens[-1] not in words.frequent) + [tokens[0]] * (not words.is_common(tokens[0]))
-        return [word for word in ends if shape(word) in "AIc" and len(word) > 2 and word not in self.finder.honorifics]
+        forms = [tokens[-1]] + [tokens[0]] * (entry.source == SUBJECT and not words.is_common(tokens[0]))
+        if entry.source == GUESS:
+            forms = [word for word in forms if not words.is_common(word) and word not in self.no_surnames]
+        return [word for word in forms if shape(word) in "AIc" and len(word) > 2 and word not in words.frequent]
 
 
 def learn_lexicon(index: Index, articles: Sequence[Article]) -> Lexicon:
-    from weak_ner.labeling.wikipedia.guessing import Evidence, guess_types  # numpy is slow to import
-
     linked = {name: _Linked(*rest) for name, *rest in index.rows(_NAMES)}
-    words = Words.count(article.tokens() for article in articles)
-    lexicon = Lexicon(MentionFinder(words, NameSet([]), _heads(linked, words)), _capitalised_types(linked))
+    words = Words.count(articles)
+    lexicon = Lexicon(MentionFinder(words, NameSet([], words), _heads(linked, words)), _capitalised_types(linked))
     _add_linked_names(lexicon, linked)
     finder = lexicon.finder
-    finder.known = NameSet([*lexicon.entries, *(name for name in linked if _looks_proper(name, words))])
+    finder.known = NameSet([*lexicon.entries, *(name for name in linked if _looks_proper(name, words))], words)
 
     found = [finder.find(article, article.tokens()) for article in articles]
     _drop_seldom_linked(lexicon, linked, found)
     finder.honorifics = _honorifics(lexicon, {mention.name for mentions in found for mention in mentions})
 
-    for name, entry in list(lexicon.entries.items()):
-        lexicon.entries.setdefault(lexicon.core(name, entry.type), entry)
-
-    evidence = Evidence(words)
-    for article, mentions in zip(articles, found, strict=True):
-        tokens = article.tokens()
-        evidence.add_article(tokens, [finder.without_honorific(each, tokens) for each in mentions], finder.honorifics)
-    for name, known in linked.items():
-        if known.categorised and not known.type:
-            evidence.add_trait(name, "its categories reach no root")
-    seeds = {name: entry.type for name, entry in lexicon.entries.items()}
-    for name, (label, probability) in guess_types(evidence, seeds).items():
-        if lexicon.fits(name, label) and name not in finder.honorifics and not _is_plain_word(name, lexicon, label):
-            lexicon.entries[name] = Entry(label, "guess", probability)
+    _add_cores(lexicon)
+    _add_guesses(lexicon, linked, articles, found)
+    finder.honorifics |= _honorifics_in_guesses(lexicon)
+    _add_cores(lexicon)
     return lexicon
 
 
-def _is_plain_word(name: str, lexicon: Lexicon, label: str) -> bool:
-    return len(name) < 2 or label in lexicon.capitalised_types and lexicon.finder.words.is_common(name)
+def _add_cores(lexicon: Lexicon) -> None:
+    for name, entry in list(lexicon.entries.items()):
+        lexicon.entries.setdefault(lexicon.core(name, entry.type), entry)
+
+
+def _honorifics_in_guesses(lexicon: Lexicon) -> set[str]:
+    """Plain words that open several people's names, and little else."""
+    words = lexicon.finder.words
+    lead: Counter[str] = Counter()
+    for name, entry in lexicon.entries.items():
+        first, joined, _ = name.partition(JOIN)
+        if joined and first in words.lower and first not in words.proper:
+            lead[first] += 1 if is_person(entry.type) else -2
+    return {word for word, count in lead.items() if count >= MIN_HONOURED}
+
+
+def _add_guesses(
+    lexicon: Lexicon, linked: dict[str, _Linked], articles: Sequence[Article], found: list[list[Mention]]
+) -> None:
+    finder = lexicon.finder
+    whole_names = {name for name, entry in lexicon.entries.items() if not is_person(entry.type)}
+    evidence = Evidence(finder.words, finder.honorifics, whole_names)
+    for article, mentions in zip(articles, found, strict=True):
+        tokens = article.tokens()
+        evidence.add_article(tokens, finder.without_honorifics(mentions, tokens))
+    for name, known in linked.items():
+        if known.categorised and not known.type:
+            evidence.add_trait(name, "has categories that reach no root")
+    seeds = dict.fromkeys(evidence.non_names(), OUTSIDE) | {name: entry.type for name, entry in lexicon.entries.items()}
+    for name, guess in guess_types(evidence.features(), seeds).items():
+        # Capitals are the only sign that some text is a name at all. Without them, its words must vouch for it.
+        is_proper = guess.type in lexicon.capitalised_types and _looks_proper(name, finder.words)
+        if guess.type == OUTSIDE or len(name) < 2 or name in finder.honorifics or not lexicon.fits(name, guess.type):
+            continue
+        if is_proper and not finder.words.is_common(name) or guess.by_words and JOIN in name:
+            lexicon.entries[name] = Entry(guess.type, GUESS, guess.probability)
+    lexicon.no_surnames = evidence.free_words() | {name for name, label in seeds.items() if label == OUTSIDE}
 
 
 def _looks_proper(name: str, words: Words) -> bool:
@@ -132,7 +163,7 @@ def _capitalised_types(linked: dict[str, _Linked]) -> set[str]:
             tokens = name.split(JOIN)
             is_lower = not any(map(is_capitalised, tokens)) and shape(tokens[0]) == "a"
             balance[known.type] += -known.links if is_lower else known.links
-    return {label for label, lead in balance.items() if lead >= 0}
+    return {label for label, lead in balance.items() if (lead or balance.total()) >= 0}
 
 
 def _heads(linked: Iterable[str], words: Words) -> set[tuple[str, str]]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count
 from typing import NamedTuple
 
 from weak_ner.labeling.wikipedia.articles import JOIN, MAX_NAME_TOKENS, Article
-from weak_ner.labeling.wikipedia.words import Words, is_capitalised, shape
+from weak_ner.labeling.wikipedia.shapes import is_capitalised, shape
+from weak_ner.labeling.wikipedia.words import Words
 
 MAX_LINKING_WORDS = 2  # as in "Bank of the North"
 
@@ -25,25 +27,28 @@ def acronym_after(tokens: Sequence[str], start: int, end: int) -> str | None:
 
 
 class NameSet:
-    """Names by their first token. Unlike an automaton, it costs nothing to build one for each article."""
+    """Names by their first tokens. Unlike an automaton, it costs nothing to build one for each article."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], words: Words) -> None:
         self.names = set(names)
-        lengths: dict[str, set[int]] = {}
+        self._lengths: dict[str, dict[str, set[int]]] = {}  # by first token, and second if any
         for name in self.names:
-            lengths.setdefault(name.partition(JOIN)[0], set()).add(name.count(JOIN) + 1)
-        self.lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
+            tokens = name.split(JOIN)
+            if tokens[0] not in words.proper or not all(map(is_capitalised, tokens)):  # else it is found as a run
+                following = self._lengths.setdefault(tokens[0], {})
+                following.setdefault("".join(tokens[1:2]), set()).add(len(tokens))
 
-    def find(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
-        """Every occurrence, also those that overlap."""
-        names, lengths = self.names, self.lengths
-        return [
-            (start, start + length)
-            for start, token in enumerate(tokens)
-            if token in lengths
-            for length in lengths[token]
-            if JOIN.join(tokens[start : start + length]) in names and start + length < len(tokens)
-        ]
+    def find(self, tokens: Sequence[str], inside: bytearray) -> list[tuple[int, int]]:
+        """Every occurrence, also those that overlap, but for those that start or end `inside` a longer name."""
+        found = []
+        for start in compress(count(), map(self._lengths.__contains__, tokens)) if self._lengths else ():
+            following = self._lengths[tokens[start]]
+            if "" in following:
+                found.append((start, start + 1))
+            for length in following.get(tokens[start + 1], ()):
+                if start + length < len(tokens) and JOIN.join(tokens[start : start + length]) in self.names:
+                    found.append((start, start + length))
+        return [(start, end) for start, end in found if not inside[start] and not inside[end]]
 
 
 @dataclass
@@ -55,39 +60,25 @@ class MentionFinder:
 
     def find(self, article: Article, tokens: Sequence[str], local: Iterable[str] = ()) -> list[Mention]:
         """Mentions in order, none overlapping. `local` names are known in this article alone."""
-        runs = self._joined(self.words.runs(tokens), tokens)
-        inside = bytearray(len(tokens) + 1)  # the gaps before tokens, where no name may start or end
-        for start, end in runs:
-            inside[start + 1 : end] = b"\1" * (end - start - 1)
-        taken = bytearray(len(tokens))
-        for start, end, _ in article.anchors:
-            taken[start:end] = b"\1" * (end - start)
-        for start, end in article.italics:  # titles of works, and foreign words
-            taken[start:end] = b"\1" * (end - start)
-        found = self.known.find(tokens) + (NameSet(local).find(tokens) if local else [])
-        openings = {start for start, _ in runs}
+        runs = self._joined(self.words.runs(tokens, article.shapes), tokens)
+        inside = _marked(((start + 1, end) for start, end in runs if end - start > 1), len(tokens))
+        own = NameSet(local, self.words)
         spans = [
             (start, end)
-            for start, end in found
-            if not inside[start]
-            and not inside[end]
-            and (
-                start in openings
-                or end - start > 1
-                or tokens[start] not in self.words.lower
-                or self._is_word(tokens[start])
-            )
+            for start, end in self.known.find(tokens, inside) + own.find(tokens, inside)
+            # A plain word that opens a sentence is no name, unless it is one in lower case too, as foods are.
+            if end - start > 1
+            or tokens[start] not in self.words.lower
+            or any(tokens[start].lower() in names.names for names in (self.known, own))
         ]
+        # Italics are mostly titles of works, and foreign words.
+        taken = _marked([anchor[:2] for anchor in article.anchors] + article.italics, len(tokens))
         mentions = [Mention(start, end, JOIN.join(tokens[start:end]), target) for start, end, target in article.anchors]
         for start, end in article.subjects + sorted(spans + runs, key=lambda span: (span[0], -span[1])):
             if taken.find(1, start, end) < 0 and end - start <= MAX_NAME_TOKENS:
                 taken[start:end] = b"\1" * (end - start)
                 mentions.append(Mention(start, end, JOIN.join(tokens[start:end])))
-        return [self.without_honorific(mention, tokens) for mention in sorted(mentions)]
-
-    def _is_word(self, token: str) -> bool:
-        """Whether a known name is a common noun, such as a food, which opens a sentence here."""
-        return token.lower() in self.known.names
+        return self.without_honorifics(sorted(mentions), tokens)
 
     def _joined(self, runs: list[tuple[int, int]], tokens: Sequence[str]) -> list[tuple[int, int]]:
         joined: list[tuple[int, int]] = []
@@ -103,12 +94,14 @@ class MentionFinder:
             end = run[1]
         return joined
 
-    def without_honorific(self, mention: Mention, tokens: Sequence[str]) -> Mention:
-        start, end, name, target = mention
-        if end - start < 2 or target or name in self.known.names:
-            return mention
-        start += self.honorific_length(tokens[start:end])
-        return mention if start == mention.start else Mention(start, end, JOIN.join(tokens[start:end]))
+    def without_honorifics(self, mentions: list[Mention], tokens: Sequence[str]) -> list[Mention]:
+        """Links and known names keep theirs, since they need not be people."""
+        trimmed = mentions.copy()
+        for number, (start, end, name, target) in enumerate(mentions if self.honorifics else ()):
+            if end - start > 1 and not target and name not in self.known.names:
+                start += self.honorific_length(tokens[start:end])
+                trimmed[number] = Mention(start, end, JOIN.join(tokens[start:end]))
+        return trimmed
 
     def honorific_length(self, name: Sequence[str]) -> int:
         """How many tokens of a name come before the person's own: two of "Former President Khumalo"."""
@@ -117,3 +110,10 @@ class MentionFinder:
         length = 1 + max(position for position, word in enumerate(name[:-1]) if word in self.honorifics)
         length += name[length] == "." and length + 1 < len(name)
         return length if is_capitalised(name[length]) else 0
+
+
+def _marked(ranges: Iterable[tuple[int, int]], length: int) -> bytearray:
+    marks = bytearray(length)
+    for start, end in ranges:
+        marks[start:end] = b"\1" * (end - start)
+    return marks

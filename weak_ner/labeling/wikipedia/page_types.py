@@ -14,6 +14,7 @@ SPREAD_ROUNDS = 2
 MIN_EXAMPLES = 5  # typed pages with a trait, before it types others
 MIN_PURITY = 0.9  # of those, the share with the one type
 MIN_GAIN = 0.6  # how far the type's share of the trait's pages lies from chance towards all of them
+MIN_TELLING = 0.125  # of a page's traits, the share that must point to the type
 MIN_SUPPORTED = 50  # pages of a type with a telling trait, before those without one are doubted
 
 _SUBCATEGORIES = f"(SELECT title AS child, category FROM memberships WHERE namespace = {CATEGORY})"
@@ -103,12 +104,12 @@ well_described AS (
     HAVING count(s.title) >= greatest({MIN_SUPPORTED}, count(*) / 2)
 ),
 topics AS (
-    SELECT category FROM category_types SEMI JOIN (FROM pages WHERE namespace = {ARTICLE}) ON title = category
-    WHERE depth > 0
+    SELECT category, coalesce(redirect, title) AS main_page FROM category_types
+    JOIN (FROM pages WHERE namespace = {ARTICLE}) ON title = category WHERE depth > 0
 )
 UPDATE page_types SET type = NULL, source = '{DOUBTED}' WHERE title IN (
     SELECT title FROM page_types SEMI JOIN well_described USING (type) SEMI JOIN topics ON category = reason
-    ANTI JOIN supported USING (title, type) ANTI JOIN category_types c ON c.category = title
+    ANTI JOIN supported USING (title, type) ANTI JOIN topics own ON own.main_page = title
     WHERE source = 'category' AND type NOT IN ('O', '?')
 )
 """
@@ -116,10 +117,11 @@ UPDATE page_types SET type = NULL, source = '{DOUBTED}' WHERE title IN (
 _SPREAD = f"""
 CREATE OR REPLACE TABLE spread AS
     SELECT title, type, probability, '{SPREAD}', format('{{}} ({{}} of {{}} pages)', trait, examples, pages)
-    FROM traits JOIN rules USING (trait)
+    FROM traits JOIN rules USING (trait) JOIN (SELECT title, count(*) AS size FROM traits GROUP BY title) USING (title)
     ANTI JOIN (FROM page_types WHERE type != '?' OR source = '{DOUBTED}') USING (title)
     QUALIFY row_number() OVER (PARTITION BY title ORDER BY probability DESC, trait) = 1
         AND min(type) OVER (PARTITION BY title) = max(type) OVER (PARTITION BY title)
+        AND count(*) OVER (PARTITION BY title) >= {MIN_TELLING} * size
 """
 
 

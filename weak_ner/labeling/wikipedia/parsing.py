@@ -18,8 +18,9 @@ from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling.executor import Executor
 from weak_ner.labeling.parts import Parts, write_whole
 from weak_ner.labeling.wikipedia import sql_dump, wikitext, xml_dump
-from weak_ner.labeling.wikipedia.articles import BREAK, JOIN, Article, tokenize
+from weak_ner.labeling.wikipedia.articles import JOIN, Article, tokenize
 from weak_ner.labeling.wikipedia.markup import TooDeep
+from weak_ner.labeling.wikipedia.shapes import BREAK
 from weak_ner.labeling.wikipedia.site import ARTICLE, CATEGORY, TEMPLATE, Site
 from weak_ner.labeling.wikipedia.streams import Chunk, CutOff, DumpFile
 from weak_ner.labeling.wikipedia.xml_dump import Page, Skipped

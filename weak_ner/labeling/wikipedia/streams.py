@@ -3,8 +3,6 @@
 import bz2
 import codecs
 import io
-import lzma
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count
 from pathlib import Path
@@ -36,7 +34,8 @@ class Chunk(NamedTuple):
         if not self.compressed:
             return self.data
         try:
-            data = bz2.open(io.BytesIO(self.data)).read(MAX_RECORD_BYTES + 1)
+            with bz2.open(io.BytesIO(self.data)) as stream:
+                data = stream.read(MAX_RECORD_BYTES + 1)
         except (OSError, EOFError) as error:
             raise InputError(f"{path} is damaged ({error}). Download it again.") from error
         if len(data) > MAX_RECORD_BYTES:
@@ -73,7 +72,7 @@ class DumpFile:
         blocks: Iterable[bytes] = chain([self.head], self._blocks)
         if self._is_multistream():
             yield from self._whole_streams(sizes)
-            blocks = self._decompress(bz2.open(self._raw))
+            blocks = self._decompress(bz2.BZ2File(self._raw))
         pending, wanted = bytearray(), next(sizes)
         for block in blocks:
             pending += block
@@ -102,7 +101,7 @@ class DumpFile:
                 yield utf16.decode(block).encode() if utf16 else block
         except EOFError:
             return  # whoever knows the format sees that its end is missing
-        except (OSError, lzma.LZMAError, zlib.error) as error:
+        except Exception as error:  # each of xopen's back ends has an error class of its own
             raise InputError(f"{self.path} is damaged ({error}). Download it again.") from error
 
     def _is_multistream(self) -> bool:

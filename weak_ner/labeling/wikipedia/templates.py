@@ -31,6 +31,7 @@ _SHOWS_LAST = frozenset({"lang", "langx", "rtl-lang", "transl", "transliteration
 _MEASURE = re.compile(
     r"\s*-?\d[\d.,]*\s*\|\s*(?:[ckm]?m[23]?|mi|sqmi|ft|in|ha|acre|kg|lb|°?[CF])\s*(?:\||$)"
 )  # in any wiki
+_PLAIN_UNIT = re.compile(r"[^\W\d]{1,5}[23]?(?:/\w{1,3})?|°[CF]")  # others are codes that only the template knows
 _RANGES = frozenset({"-", "–", "to", "and", "or", "by", "x", "×"})
 _ARGUMENT = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^|])+")
 _NAMED = re.compile(r"\s*([\w -]{1,40})=")
@@ -59,7 +60,8 @@ def render(content: str, title: str) -> str:
         return HOLE
     if name in ("convert", "cvt"):
         is_range = len(arguments) > 3 and arguments[1].removesuffix("(-)") in _RANGES
-        return " ".join(arguments[: 4 if is_range else 2]).replace("(-)", "")
+        shown = arguments[: 4 if is_range else 2]
+        return " ".join(shown).replace("(-)", "") if _PLAIN_UNIT.fullmatch(shown[-1]) else HOLE
     if name == "as of":
         return f"{'as' if 'lc=' in rest else 'As'} of {arguments[0]}"
     if name == "circa":

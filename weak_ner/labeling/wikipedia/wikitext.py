@@ -49,7 +49,7 @@ _QUOTES = re.compile("''+")
 _STYLES = {2: ITALIC, 3: BOLD, 4: "'" + BOLD}
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_MARKER = re.compile(f"({LINK}[0-9]+{LINK_TEXT}|[{LINK}{LINK_TEXT}{LINK_END}{BOLD}{ITALIC}\n])")
+_MARKER = re.compile(f"([{LINK}{LINK_TEXT}{LINK_END}{BOLD}{ITALIC}\n](?:(?<={LINK})[0-9]+{LINK_TEXT})?)")
 
 
 @dataclass

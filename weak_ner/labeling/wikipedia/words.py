@@ -4,35 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from weak_ner.labeling.wikipedia.articles import BREAK
+from weak_ner.labeling.wikipedia.articles import Article
+from weak_ner.labeling.wikipedia.shapes import BREAK, CAPITALISED, is_capitalised, shape
 
 FREQUENT = 3e-4  # a word with this share of all tokens is common, whatever its script
 
-_CAPITALISED = "AIU"
-_OPENING = re.compile(f'(?<=[{BREAK}"])[{_CAPITALISED}]')
+_OPENING = re.compile(f'[{BREAK}"][{CAPITALISED}]')
 # Capitalised words, joined by hyphens or by the full stop of an abbreviation.
-_RUN = re.compile(f"[{_CAPITALISED}](?:(?:-|(?<=I)\\.)?[{_CAPITALISED}])*")
-
-
-@lru_cache(maxsize=1 << 18)
-def shape(token: str) -> str:
-    """A for a capitalised word, I for a short one, U for capitals, a for lower case, c for a script without case."""
-    first = token[0]
-    if first.istitle():
-        return "U" if len(token) > 1 and token.isupper() else "I" if len(token) <= 3 else "A"
-    if first.isalpha():
-        return "a" if first.islower() and first.title() != first else "c"  # Georgian never capitalises
-    if first.isdigit():
-        return "0"
-    if token in (BREAK, "."):
-        return token
-    return "-" if token in "-'’&" else '"' if token in '"“„«:' else ","
-
-
-def is_capitalised(token: str) -> bool:
-    return shape(token) in _CAPITALISED
+_RUN = re.compile(f"[{CAPITALISED}](?:(?:-|(?<=I)\\.)?[{CAPITALISED}])*")
 
 
 @dataclass
@@ -42,11 +22,12 @@ class Words:
     frequent: set[str] = field(default_factory=set)
 
     @classmethod
-    def count(cls, articles: Iterable[Sequence[str]]) -> "Words":
+    def count(cls, articles: Iterable[Article]) -> "Words":
         counts: Counter[str] = Counter()
-        for tokens in articles:
+        for article in articles:
+            tokens = article.tokens()
             counts.update(tokens)
-            counts.subtract(tokens[match.start()] for match in _OPENING.finditer("".join(map(shape, tokens))))
+            counts.subtract(tokens[match.start() + 1] for match in _OPENING.finditer(article.shapes))
         often = max(FREQUENT * counts.total(), 10)
         words = cls(frequent={word for word, count in counts.items() if count >= often and not is_capitalised(word)})
         for word, count in counts.items():
@@ -62,16 +43,15 @@ class Words:
         """Whether a word has a life outside names."""
         return word in self.lower or word in self.frequent or shape(word) == "a"
 
-    def runs(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
+    def runs(self, tokens: Sequence[str], shapes: str) -> list[tuple[int, int]]:
         """The ranges of capitalised words, without those that only open a sentence."""
-        shapes = "".join(map(shape, tokens))
         runs = []
         for match in _RUN.finditer(shapes):
             start, end = match.span()
             first = tokens[start]
             if shapes[start - 1] in '\n"' and first not in self.proper and (first in self.lower or end == start + 1):
                 start += 1
-                while start < end and shapes[start] not in _CAPITALISED:
+                while start < end and shapes[start] not in CAPITALISED:
                     start += 1
             if start < end:
                 runs.append((start, end))

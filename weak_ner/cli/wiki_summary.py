@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from weak_ner.cli.text_table import format_table
 from weak_ner.labeling.wikipedia.build import Summary
 from weak_ner.labeling.wikipedia.parsing import Parsed
 from weak_ner.labeling.wikipedia.splits import SPLITS
@@ -38,16 +39,9 @@ def describe(summary: Summary) -> str:
         f"Left out {sentences['duplicate']:,} duplicate sentences, "
         f"and {summary.parsed.counts['damaged sentences']:,} with a hole or stray markup.\n"
     )
-    rows = [
-        ["", "pages", *SPLITS],
-        ["sentences", "", *(f"{sentences[split]:,}" for split in SPLITS)],
-        *(
-            [label, f"{pages:,}", *(f"{by_type[split, label]:,}" for split in SPLITS)]
-            for label, pages in summary.pages.items()
-        ),
-    ]
-    width = max(len(row[0]) for row in rows)
-    lines += [row[0].ljust(width) + "".join(cell.rjust(12) for cell in row[1:]) for row in rows]
+    rows: list[list[object]] = [["", "pages", *SPLITS], ["sentences", "", *(sentences[split] for split in SPLITS)]]
+    rows += [[label, pages, *(by_type[split, label] for split in SPLITS)] for label, pages in summary.pages.items()]
+    lines.append(format_table(rows))
     sources = ", ".join(f"{source} {count:,}" for source, count in by_source.most_common())
     lines.append(
         f"\nTrain has {sentences['high-quality']:,} high-quality sentences. Its mentions by source: {sources}."
@@ -59,5 +53,5 @@ def describe(summary: Summary) -> str:
                 "`weak-ner types` lists the categories and templates that would add some."
             )
     if sentences["test"] < FEW_SENTENCES:
-        lines.append(f"The silver test has only {sentences['test']} sentences, so a score on it is rough.")
+        lines.append(f"The silver test has {sentences['test']} sentences, so a score on it is rough.")
     return "\n".join(lines)
