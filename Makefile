@@ -33,8 +33,10 @@ demo: $(READY)
 	rm -rf $(DEMO)
 	"$(BIN)/weak-ner" wiki fixtures/wiki.xml --types fixtures/types.json --out $(DEMO)/corpus
 	"$(BIN)/weak-ner" train --weak $(DEMO)/corpus --out $(DEMO)/model
-	"$(BIN)/weak-ner" tag $(DEMO)/model/model.tar.gz fixtures/gold.conll --out $(DEMO)/gold.jsonl
-	"$(BIN)/weak-ner" score fixtures/gold.conll $(DEMO)/gold.jsonl
+	ALLENNLP_LOG_LEVEL=ERROR TQDM_DISABLE=1 "$(BIN)/allennlp" evaluate $(DEMO)/model/model.tar.gz fixtures/gold.conll \
+		--include-package weak_ner --output-file $(DEMO)/scores.json
+	@grep -E '"(precision|recall|f1)"' $(DEMO)/scores.json
+	head -n 2 fixtures/text.txt | "$(BIN)/weak-ner" tag $(DEMO)/model/model.tar.gz -
 
 examples: $(READY)
 	PATH="$(BIN):$$PATH" .ci/run-examples README.md docs/wikipedia.md docs/name-lists.md docs/annotation.md

@@ -24,8 +24,9 @@ CONFIG, ARCHIVE, CHECKPOINTS = "config.json", "model.tar.gz", "*_state_e*.th"
 BARS = {
     "TQDM_LEAVE": "",
     "TQDM_DELAY": "0.5",
-    "TQDM_NCOLS": "72",
-    "TQDM_BAR_FORMAT": "  {percentage:3.0f}% |{bar}| {n_fmt}/{total_fmt} batches, {remaining} left",
+    "TQDM_NCOLS": str(min(72, shutil.get_terminal_size().columns - 1)),
+    "TQDM_ASCII": " =",
+    "TQDM_BAR_FORMAT": "  {percentage:3.0f}% |{bar}| {n_fmt}/{total_fmt}, {remaining} left",
 }
 
 

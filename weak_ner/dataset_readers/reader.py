@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Optional
 
 import numpy as np
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
+from tqdm import tqdm
 
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
@@ -59,7 +61,8 @@ class WeakCorpusReader(DatasetReader):
         self._skip_bad_rows = skip_bad_rows
 
     def read_flat(self, data_path: Any) -> FlatCorpus:
-        return FlatCorpus((path, gold, self._sentences(path)) for path, gold in _files(data_path))
+        shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
+        return FlatCorpus((path, gold, shown(self._sentences(path))) for path, gold in _files(data_path))
 
     def parts(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
         """For each part that a phase can train on, which sentences are in it."""

@@ -1,5 +1,6 @@
 """Any Hugging Face encoder as an embedder."""
 
+import logging
 import os
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
@@ -20,6 +21,8 @@ FOLDER = "encoder"  # in the serialization folder and the archive: the tokeniser
 MAX_WINDOW = 512
 MAX_PIECES = 16  # of one word
 PIECES_AT_ONCE = {"cuda": 16_384, "cpu": 1024}
+
+logger = logging.getLogger(__name__)
 
 
 def _bfloat16(device: torch.device) -> AbstractContextManager[Any]:
@@ -44,6 +47,8 @@ class TransformerEmbedder(Embedder):
 
         super().__init__()
         folder = os.path.join(serialization_dir, FOLDER)
+        if pretrained_file:
+            logger.info(f"Loading the encoder {pretrained_file}.")
         with plain_errors():
             try:
                 self._tokenizer = AutoTokenizer.from_pretrained(pretrained_file or folder, add_prefix_space=True)
