@@ -127,7 +127,7 @@ class WeakTagger(Model):
         )
         if ratio:
             total = total + self._ratio_loss(emissions, batch, ratio)
-        output = {"loss": total / len(batch.lengths)}
+        output: dict[str, Any] = {"loss": total / len(batch.lengths)}
         if not self.training:
             output["tag_ids"], output["lengths"] = self.decode(emissions, batch), batch.lengths
             self._metric(batch, output["tag_ids"])

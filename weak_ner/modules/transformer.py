@@ -101,7 +101,7 @@ class TransformerEmbedder(Embedder):
         """The states of all windows, one row a position, and each window's first row."""
         device, frame = next(self.parameters()).device, len(self._before + self._after)
         states, first_rows, rows = [], np.empty(len(lengths), np.int64), 0
-        # Sentences of as many words differ in pieces, so they are grouped again. A CPU gains nothing from larger groups.
+        # Sentences of as many words differ in pieces, so they are grouped again. Larger groups gain nothing on a CPU.
         budget = PIECES_AT_ONCE.get(device.type, 1024)
         for group in batches_by_length(lengths + frame, lengths, len(lengths), budget):
             ends = lengths[group, None] + len(self._before)

@@ -6,6 +6,7 @@ import shutil
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import cast
 
 import orjson
 import torch
@@ -58,9 +59,9 @@ def _load_model(folder: Path, name: PathLike) -> WeakTagger:
         raise InputError(f"{name} is not a weak_ner model.")
     try:
         recorded = Vocabulary()
-        recorded.set_from_file(settings, is_padded=False, namespace=SETTINGS)
+        recorded.set_from_file(str(settings), is_padded=False, namespace=SETTINGS)
         check_format(recorded, str(name))  # first, since a newer format's config may mean nothing here
-        return Model.load(Params(orjson.loads(config.read_bytes())), folder, weights)
+        return cast(WeakTagger, Model.load(Params(orjson.loads(config.read_bytes())), folder, weights))
     except (ConfigurationError, AssertionError, RuntimeError, ValueError, EOFError, pickle.UnpicklingError) as error:
         raise InputError(f"{name} cannot be loaded: {error}") from error
 

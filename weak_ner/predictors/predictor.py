@@ -1,6 +1,7 @@
 """The predictor behind `allennlp predict`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import orjson
 from allennlp.common.util import JsonDict
@@ -13,6 +14,7 @@ from weak_ner.corpus.exports import text_in
 from weak_ner.corpus.jsonl import TAG_KEYS, from_record
 from weak_ner.corpus.reading import read_inputs
 from weak_ner.corpus.sentence import Sentence
+from weak_ner.dataset_readers.fields import SentenceField
 from weak_ner.dataset_readers.plain_errors import plain_errors
 from weak_ner.models.weak_tagger import WeakTagger
 from weak_ner.predictors.tagger import Tagger
@@ -71,7 +73,8 @@ class WeakTaggerPredictor(Predictor):
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
-        inputs = [one["input"].metadata if "input" in one.fields else one["batch"].sentence for one in instances]
+        fields: list[Any] = [field for instance in instances for field in instance.values()]
+        inputs = [field.sentence if isinstance(field, SentenceField) else field.metadata for field in fields]
         return self._tagger.tag_inputs(inputs, self._min_confidence)
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import orjson
@@ -14,6 +14,7 @@ from torch import Tensor
 from weak_ner.corpus.files import atomic_output
 from weak_ner.dataset_readers.batch import batches_by_length
 from weak_ner.dataset_readers.loaders import Lesson, TrainingBatches
+from weak_ner.models.weak_tagger import WeakTagger
 
 EXPORT = "keep_probabilities.jsonl"
 BASELINE_MEMORY = 0.95
@@ -61,7 +62,7 @@ class InstanceSelector(TrainerCallback):
             trainer.data_loader.epoch
         ):
             raise ConfigurationError("the instance_selector callback must come after the phases callback")
-        self._loader, self._model = trainer.data_loader, trainer.model
+        self._loader, self._model = trainer.data_loader, cast(WeakTagger, trainer.model)
         self._loader.reader.unknown.prepare(self._loader.corpus)
         torch.manual_seed(self._seed)
         self._policy = torch.nn.Sequential(
@@ -148,7 +149,7 @@ class InstanceSelector(TrainerCallback):
         metrics["selector_keep_rate"] = float(self._loader.kept[distant].sum() / max(len(distant), 1))
         path = os.path.join(self.serialization_dir, EXPORT)
         with atomic_output(path) as stream:
-            for row, probability in zip(distant, probabilities, strict=True):
+            for row, probability in zip(distant.tolist(), probabilities, strict=True):
                 stream.write(orjson.dumps(corpus.record(row) | {"keep": round(probability, 4)}) + b"\n")
         logger.info(f"The selector last kept {metrics['selector_keep_rate']:.0%} of the distant sentences; see {path}.")
 

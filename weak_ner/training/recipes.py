@@ -25,7 +25,8 @@ def fill_in(
     """The recipe with some of its `fields` and its `reader`'s settings replaced, and a Jsonnet `extension` added."""
     snippet = f"""
         local recipe = import {json.dumps(str(recipe_path(recipe)))}, fields = std.extVar('fields');
-        local lacking = [name for name in ['seed', 'vectors', 'pretrained_encoder'] if name in fields && !(name in recipe)];
+        local hidden = ['seed', 'vectors', 'pretrained_encoder'];
+        local lacking = [name for name in hidden if name in fields && !(name in recipe)];
         assert lacking == [] : 'it does not extend a shipped recipe, so it has no field ' + std.join(' or ', lacking);
         recipe + fields + {{ dataset_reader+: std.extVar('reader') }} + {extension}
     """
