@@ -62,8 +62,12 @@ def _tasks(suggestions: Suggestions, opinions: list[Opinion]) -> list[Task]:
 
 
 def _for_doccano(tasks: list[Task]) -> bytes:
-    # doccano exports no sign that a text without names was checked. With `answer`, it is read back as all O.
-    records = (doccano_record(sentence) | fields | {"answer": "accept"} for sentence, fields in tasks)
+    # doccano exports no sign that a text without names was checked, but it hands back the fields that it was given.
+    # A record that has an `annotation_id` and no names is read as all O.
+    records = (
+        doccano_record(sentence) | fields | {"annotation_id": number}
+        for number, (sentence, fields) in enumerate(tasks, 1)
+    )
     return b"".join(orjson.dumps(record) + b"\n" for record in records)
 
 
