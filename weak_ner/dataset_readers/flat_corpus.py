@@ -61,6 +61,7 @@ class FlatCorpus:
         self.languages: Counter[str | None] = Counter()
         self.gold_masks: Counter[str] = Counter()
         self.weak_masks: Counter[str] = Counter()
+        self.sourced_files: set[int] = set()  # those that record where their labels came from
         gold_files = []
         for number, (name, gold, sentences) in enumerate(files):
             self.files.append(name)
@@ -76,6 +77,8 @@ class FlatCorpus:
                     (len(one.tokens), number, one.line, documents[one.document] if one.document else -1, *_quality(one))
                     for one in chunk
                 )
+                if any(sentence.labels for sentence in chunk):
+                    self.sourced_files.add(number)
                 self.languages.update(sentence.language for sentence in chunk)
         self.word_ids, self.mask_ids, self.sentences = word_ids.mapped(), mask_ids.mapped(), rows.mapped()
         self.masks: list[str] = list(masks)
