@@ -62,6 +62,7 @@ def test_an_input_is_never_an_output(write, tmp_path):
 
 def test_a_failed_write_leaves_the_old_output_and_nothing_else(write, tmp_path):
     path = write("old")
+    write("from a killed run", ".unfinished-00000007-corpus.txt")
     with pytest.raises(OSError, match="full"), atomic_output(path) as stream:
         stream.write(b"new")
         raise OSError("the disk is full")

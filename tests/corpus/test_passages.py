@@ -24,6 +24,10 @@ def test_prose_is_one_passage_a_line(write, text):
     assert list(read_inputs(write(text))) == [Passage(line, n) for n, line in enumerate(text.split("\n"), 1)]
 
 
+def test_columns_that_are_mostly_unknown_are_no_prose(write):
+    assert list(read_inputs(write("a ?\nb ?\nc ?\nAnn B-PER\n"))) == [Sentence([*"abc", "Ann"], [*"???", "B-PER"])]
+
+
 def test_a_corpus_keeps_its_tokens(write):
     assert list(read_inputs(write("New York\tB-LOC\n.\tO\n"))) == [Sentence(["New York", "."], ["B-LOC", "O"])]
 

@@ -57,6 +57,7 @@ def test_a_folder_with_a_file_a_type(tmp_path):
     ("file", "content"),
     [
         ("list.txt", table("{name}")),
+        ("list.txt", table("{name}", "Names\n")),
         ("list.txt", table("{name}\t12")),
         ("list.csv", table("{name}")),
         ("list.csv", table('"{name}"', "Name\n")),

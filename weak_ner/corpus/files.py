@@ -1,6 +1,7 @@
 """Opening users' files, and writing outputs that appear only when whole. The path `-` is standard input or output."""
 
 import codecs
+import glob
 import io
 import os
 import sys
@@ -152,7 +153,9 @@ def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
         return
     final = Path(path).resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = final.with_name(f".unfinished-{os.getpid()}-{final.name}")
+    for left_by_a_kill in final.parent.glob(f".unfinished-{'?' * 8}-{glob.escape(final.name)}"):
+        left_by_a_kill.unlink(missing_ok=True)
+    unfinished = final.with_name(f".unfinished-{os.getpid():08}-{final.name}")
     try:
         with xopen(unfinished, "wb", threads=0) as stream:
             yield stream

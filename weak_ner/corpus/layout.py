@@ -72,8 +72,9 @@ def _layout(lines: list[str], delimiter: str) -> Layout | None:
     columns = list(zip(*(cells for cells in body if len(cells) == width), strict=True))
     if not columns:
         return None
-    # A question mark ends lines of prose too, so after a space it is no evidence.
-    tagged = [sum(looks_like_tag(cell) and (delimiter, cell) != (" ", "?") for cell in column) for column in columns]
+    # Question marks alone are no evidence after a space, since they end lines of prose too.
+    tagged = [sum(map(looks_like_tag, column)) for column in columns]
+    tagged = [n * (delimiter != " " or n > column.count("?")) for n, column in zip(tagged, columns, strict=True)]
     tag = _named(names[:width], _TAG_HEADER, last=True)
     if tag is None:
         tag = max(index for index, count in enumerate(tagged) if 2 * count >= max(tagged))

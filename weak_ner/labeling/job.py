@@ -87,7 +87,7 @@ class LabelJob:
         """`identity` is the sources' files and settings. A later run with the same takes up the finished parts."""
         summary = Summary()
         work = partial(_label_batch, self._settings, self.tokenizer, self._format)
-        with ExitStack() as on_success:
+        with ExitStack() as cleanup:
             out = Path(self._out)
             if STANDARD_STREAM in (self._out, *self._inputs) or out.exists() and not out.is_file():
                 results = executor.map(work, self._batches(), build_sources)
@@ -96,7 +96,12 @@ class LabelJob:
                 parts = Parts(out.with_name(f".{out.name}.parts"), files, (self._settings, identity[1]))
                 results = parts.map(executor, "labelled", work, self._batches(), build_sources)
                 summary.resumed = parts.path("labelled", 0).exists()
-                on_success.push(lambda kind, *_: parts.remove() if kind in (None, InputError) else None)
+                # After a failure the parts stay, if there is any work in them.
+                cleanup.push(
+                    lambda failure, *_: (
+                        None if failure and (summary.resumed or summary.totals["tokens"]) else parts.remove()
+                    )
+                )
             with atomic_output(self._out) as stream:
                 for result in results:
                     counts, _, lines = result.partition(b"\n")

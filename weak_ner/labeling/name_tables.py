@@ -28,7 +28,7 @@ def read_name_column(path: PathLike, lines: list[str]) -> list[str]:
     is_spreadsheet = plain_name(path).suffix.lower() in (".csv", ".tsv")
     delimiter = find_delimiter(lines)
     if delimiter != "\t" and not is_spreadsheet:
-        return names
+        return names[1:] if names and _NAME_HEADER.fullmatch(names[0].lower()) else names
     rows = list(table_rows(lines, delimiter or ",", path))
     header, column = _find_header(rows, _NAME_HEADER)
     if delimiter in (None, ",") and (_is_ragged(rows) if header is None else len(rows[header][1]) == 1):
