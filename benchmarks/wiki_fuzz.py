@@ -20,12 +20,12 @@ from weak_ner.labeling.wikipedia.site import Site
 from weak_ner.labeling.wikipedia.sql_dump import NEEDED, Table, read_facts
 from weak_ner.labeling.wikipedia.wikitext import parse
 
-WIKITEXT = [
-    *["[[", "]]", "[", "]", "{{", "}}", "{|", "|}", "|", "'''", "''", "'", "<ref>", "</ref>", "<ref", "<!--", "-->", "<nowiki>", "</nowiki>", "<math>", "</math>", "<br>", "<b", "<", ">"],
-    *["(", ")", ";", ":", ",", ".", "=", "==", "*", "#", "!", "__", "-{", "}-", "&#1;", "&#9;", "&#10;", "&#xD800;", "&#999999999999;", "&", "%", "%ff", "1", "İ", "ß", "।", "北", "\u200e", "́"],
-    *["File:", "a.jpg", "Category:", "fr:", "[[:", "[http://a", "{{lang|", "{{convert|1|", "{{nowrap|", "{{x}}", "[[Ab]]", "<ſcore>", "Ab", "cd."],
-    *[" ", "\n", "\t", "\u2028", " One [[two]] is here. "],
-]
+MARKUP = """
+    [[ ]] [ ] {{ }} {| |} | ''' '' ' <ref> </ref> <ref <!-- --> <nowiki> </nowiki> <math> </math> <br> <b < >
+    ( ) ; : , . = == * # ! __ -{ }- &#1; &#9; &#10; &#xD800; &#999999999999; & % %ff 1 İ ß । 北 \u200e \u0301
+    File: a.jpg Category: fr: [[: [http://a {{lang| {{convert|1| {{nowrap| {{x}} [[Ab]] <ſcore> Ab cd.
+"""
+WIKITEXT = [*MARKUP.split(), " ", "\n", "\t", "\u2028", " One [[two]] is here. "]
 SQL = [b"INSERT INTO `t` VALUES ", b"(", b")", b"),(", b",", b";", b"\n", b"'", b"''", b"\\", b"\\'", b"\xff", b"NULL"]
 SQL += [b"14", b"-", b"9" * 30, b"'a'", b"'hiddencat'", b"_binary ", b"(1,14,'a')", b"(1,'a',", b" "]
 LONG_INPUT = 100_000  # characters of one repeated motif, on which a quadratic scan would take far too long
@@ -92,7 +92,8 @@ def hostile_files():
 def check_limits(folder):
     (folder / "types.json").write_text('{"LOC": {"categories": ["Places"]}}')
     (folder / "empty.xml").write_text("<mediawiki></mediawiki>")
-    command = [sys.executable, "-m", "weak_ner", *["wiki", "empty.xml", "hostile", "--types", "types.json", "--out", "out", "--force"]]
+    arguments = "wiki empty.xml hostile --types types.json --out out --force"
+    command = [sys.executable, "-m", "weak_ner", *arguments.split()]
     for name, content, expected in hostile_files():
         (folder / "hostile").write_bytes(content)
         start = time.perf_counter()

@@ -24,7 +24,7 @@ def plain_text(wikitext):
 
 def with_mwparserfromhell(dump, processes):
     def articles():
-        for _, page in ElementTree.iterparse(bz2.open(dump)):
+        for _, page in ElementTree.iterparse(bz2.BZ2File(dump)):
             if page.tag.endswith("}page"):
                 if page.findtext("{*}ns") == "0" and page.find("{*}redirect") is None:
                     yield page.findtext("{*}revision/{*}text")

@@ -68,13 +68,13 @@ def write_dump(path, megabytes):
 
 
 def measure(command):
-    """Seconds, and the peak of the resident memory of the command and its workers, shared pages counted in each."""
+    """Seconds, and the peak memory of the command and its workers together (proportional set size, on Linux)."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stderr=subprocess.PIPE)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
-        time.sleep(0.1)
+            peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children()]))
+        time.sleep(0.5)
     if process.returncode:
         sys.exit(process.stderr.read().decode())
     return time.perf_counter() - start, peak

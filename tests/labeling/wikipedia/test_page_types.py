@@ -125,7 +125,7 @@ def test_a_wrong_types_file_is_explained(run, write_wiki, types, message):
 
 def test_the_food_map_makes_a_domain_corpus(label):
     pages = {
-        "Rye bread": "'''Rye bread''' is baked. It is dark. Many eat rye bread and [[kale]] with it. [[Category:Breads]]",
+        "Rye bread": "'''Rye bread''' is baked. It is dark. Many eat rye bread and [[kale]]. [[Category:Breads]]",
         "Kale": "[[Category:Vegetables]]",
     }
     corpus = label(pages, "--types", "food", "--typed-only", types={})

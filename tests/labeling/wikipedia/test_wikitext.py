@@ -35,6 +35,8 @@ def anchors(source, language="en"):
         "The ''old'' '''mill''' is <span class=\"x\">here</span>. __NOTOC__",
         "The {{lang|en|old|italic=no}} {{nowrap|{{small|mill}} is}} here.",
         "The old mill ({{IPA|mil}}; {{audio|m.ogg}}) is here.",
+        "The old mill ( ) is here, <ref>x</ref>. It lies in ##Kumo|Kumo## today.",
+        "<br>* The old mill is here.",
         "The old mill{{local note|p. 3}} is here.{{local note}}",
         "The&nbsp;old mi\u00adll [https://x.test/a is] [[wikt:here|here]].",
         "The old [[:fr:Moulin|mill]] is [[:Category:Places|here]].",

@@ -15,7 +15,8 @@ _UNTYPED = f"""
 CREATE TABLE untyped AS
     SELECT title, coalesce(links, 0)::BIGINT AS links FROM (FROM pages WHERE namespace = {ARTICLE} AND redirect IS NULL)
     LEFT JOIN (SELECT target AS title, sum(links) AS links FROM names GROUP BY target) USING (title)
-    ANTI JOIN (FROM page_types WHERE type != '?') USING (title) ANTI JOIN (FROM flags WHERE namespace = {ARTICLE}) USING (title)
+    ANTI JOIN (FROM page_types WHERE type != '?') USING (title)
+    ANTI JOIN (FROM flags WHERE namespace = {ARTICLE}) USING (title)
 """
 
 _MEMBERS = {
@@ -23,7 +24,8 @@ _MEMBERS = {
         WITH RECURSIVE under(name, title, level) AS (
             SELECT category, title, 0 FROM memberships SEMI JOIN untyped USING (title) WHERE namespace = {ARTICLE}
             UNION SELECT m.category, u.title, level + 1
-            FROM under u JOIN memberships m ON m.namespace = {CATEGORY} AND m.title = name WHERE level < {SUBTREE_LEVELS}
+            FROM under u JOIN memberships m ON m.namespace = {CATEGORY} AND m.title = name
+            WHERE level < {SUBTREE_LEVELS}
         )
         SELECT DISTINCT name, title FROM under""",
     "template": f"SELECT template AS name, title FROM uses WHERE namespace = {ARTICLE}",

@@ -20,9 +20,14 @@ MAX_NAME_TOKENS = 30
 SUBJECT_SENTENCES = 2  # later bold text is mere emphasis
 
 _DAMAGE = re.compile(
-    rf"[{HOLE}{{}}]|\[\[|\]\]|==|''|\|[^|\n]{{0,40}}=|\|\||<[/!A-Za-z]|/>|-->|://|&#?\w{{1,32}};|=\"|\^ "
+    rf"""[{HOLE}{{}}] | \[\[ | \]\] | == | '' | \#\# | __  # a hole, or what is left of broken wikitext
+    | \|[^|\n]{{0,40}}= | \|\| | \w\|\w | ="             # arguments and table cells
+    | <[/!A-Za-z] | /> | --> | :// | &\s?\#?[a-z\d]{{1,8}};  # HTML
+    | \^\s                                               # a pasted footnote
+    """,
+    re.VERBOSE,
 )
-_SUSPECT = re.compile(rf"[{HOLE}{{}}\[\]='|<>/&^]")  # a far faster test, which most sentences pass
+_SUSPECT = re.compile(rf"[{HOLE}{{}}\[\]='#_|<>/&^]")  # a far faster test, which most sentences pass
 _EDGES = frozenset("\"“”„«»‘’',;:") | {"'s", "’s"}
 _LETTER = re.compile(r"[^\W\d_]")
 

@@ -63,7 +63,7 @@ def typed_index(parsed: Parsed, typing: Typing) -> Iterator[Index]:
 
 
 def build_corpus(parsed: Parsed, typing: Typing, out: Path, executor: Executor, typed_only: bool = False) -> Summary:
-    """Write train.jsonl, dev.jsonl and test.jsonl into `out`. With `typed_only`, just sentences with a typed mention."""
+    """Write train.jsonl, dev.jsonl and test.jsonl into `out`. `typed_only` drops sentences with no mention."""
     numbers = [part for part, size in enumerate(parsed.sizes) if size]
     with typed_index(parsed, typing) as index:
         pages = Counter(dict.fromkeys(typing.type_map.roots, 0))

@@ -23,7 +23,7 @@ from weak_ner.labeling.wikipedia.site import ARTICLE, CATEGORY, TEMPLATE
 
 logger = logging.getLogger(__name__)
 
-MEMORY_LIMIT = "900MB"
+MEMORY_LIMIT = "700MB"
 MAX_THREADS = 4  # each needs its share of the memory limit
 REDIRECT_HOPS = 4
 

@@ -42,7 +42,7 @@ class PartLabeller:
                 row = len(sentences)
                 sentences.append(_labelled(sentence))
                 confidence, coverage = (anchored.confidence or 0, anchored.coverage or 0) if anchored else (0, 0)
-                if anchored and anchored is not sentence and coverage >= quality.MIN_COVERAGE:
+                if anchored and anchored is not sentence:
                     silver[row] = _labelled(anchored)
                 digest = int.from_bytes(blake2b(JOIN.join(sentence.tokens).encode(), digest_size=8).digest(), "big")
                 scores.append(
@@ -54,7 +54,7 @@ class PartLabeller:
         return b""
 
     def _sentences(self, article: Article, targets: Targets) -> Iterator[tuple[Sentence, Sentence | None]]:
-        """Each sentence, and its version with anchors alone if one of them is typed."""
+        """Each sentence, and its version with anchors alone if they cover enough for it to be held out."""
         tokens = article.tokens()
         anchors = anchor_labels(article, tokens, targets)[::-1]
         labels = all_labels(article, tokens, targets, self.lexicon)[::-1] if self.lexicon else []
@@ -63,8 +63,9 @@ class PartLabeller:
             end = article.shapes.index(BREAK, start)
             words, own_anchors = tokens[start:end], _take(anchors, start, end)
             if self.lexicon:
-                is_typed = any(label.types for label in own_anchors)
-                anchored = self._sentence(article, words, own_anchors) if is_typed else None
+                typed = sum(label.end - label.start for label in own_anchors if label.types)
+                may_be_held_out = typed / len(words) >= quality.MIN_COVERAGE
+                anchored = self._sentence(article, words, own_anchors) if may_be_held_out else None
                 yield self._sentence(article, words, _take(labels, start, end)), anchored
             else:
                 anchored = self._sentence(article, words, own_anchors)

@@ -27,7 +27,8 @@ WITH votes AS (
         bool_or(links = 0) AS titled, bool_or(source = 'category') AS categorised
     FROM names LEFT JOIN page_types ON title = target WHERE regexp_matches(name, '\\pL') GROUP BY ALL
 )
-SELECT name, type, votes / sum(votes) OVER same, links, titled, categorised FROM votes WINDOW same AS (PARTITION BY name)
+SELECT name, type, votes / sum(votes) OVER same, links, titled, categorised
+FROM votes WINDOW same AS (PARTITION BY name)
 QUALIFY row_number() OVER (PARTITION BY name ORDER BY votes DESC, type) = 1
 ORDER BY links DESC, type IS NULL, name LIMIT {MAX_NAMES}
 """

@@ -82,7 +82,8 @@ CREATE OR REPLACE TABLE rules AS
         FROM traits LEFT JOIN page_types USING (title) GROUP BY ALL
     ),
     totals AS (
-        SELECT trait, sum(examples) AS pages, sum(examples) FILTER (type IS NOT NULL) AS typed FROM counts GROUP BY trait
+        SELECT trait, sum(examples) AS pages, sum(examples) FILTER (type IS NOT NULL) AS typed
+        FROM counts GROUP BY trait
     ),
     chances AS (
         SELECT type, count(*) / greatest(count(*), (SELECT count(DISTINCT title) FROM traits)) AS chance

@@ -72,7 +72,7 @@ def load_articles(parts: Parts, part: int) -> list[Article]:
 
 
 def parse_dumps(paths: Sequence[Path], work: Path, reading: Reading, executor: Executor, progress: Progress) -> Parsed:
-    """Parse XML dumps and SQL tables into the folder `work`. `progress` gets the number of bytes read since its last call."""
+    """Parse XML dumps and SQL tables into the folder `work`. `progress` is told of the bytes read."""
     with ExitStack() as stack:
         files = [stack.enter_context(closing(DumpFile(path))) for path in paths]
         tables = [_table_in(file) for file in files]

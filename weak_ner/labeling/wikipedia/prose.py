@@ -11,6 +11,8 @@ _CITATION = re.compile(rf"//|ISBN|''|{HOLE}|\(\d{{4}}[a-z]?\)")
 _HOLES = re.compile(rf"{HOLE}[{HOLE} ]*")
 _BRACKETED = re.compile(r"[(（]([^()（）\n]{0,1000})[)）]")
 _FILLER = f" ,;:/–—-{BOLD}{ITALIC}"
+_LEFT_OVER = re.compile(r"[,;](?=\s{0,9}(?:[,)]|\.(?!\s?\.)))|\(\s{0,9}\)")
+_BULLET = re.compile(r"\n {0,9}[*#:;]+")  # after a <br>
 _NOTE_NUMBER = re.compile(r"\[\d{1,3}\]")
 
 
@@ -50,12 +52,12 @@ def _is_wrapped(line: str) -> bool:
 def mend_holes(text: str) -> str:
     """Drop what brackets hold around a hole, and the holes that leave their sentence whole. The others stay."""
     text = _BRACKETED.sub(_mend_brackets, _NOTE_NUMBER.sub("", text))
-    return _HOLES.sub(_mend_hole, text)
+    return _LEFT_OVER.sub("", _BULLET.sub("\n", _HOLES.sub(_mend_hole, text)))
 
 
 def _mend_brackets(match: re.Match[str]) -> str:
     content = match[1]
-    if HOLE not in content and content.strip(_FILLER) and content.lstrip()[0] not in ",;":
+    if HOLE not in content and content.strip(_FILLER) and content.lstrip()[:1] not in ",;":
         return match[0]
     clauses = [clause.strip(" ,") for clause in content.split(";") if HOLE not in clause and clause.strip(_FILLER)]
     return f"{match[0][0]}{'; '.join(clauses)}{match[0][-1]}" if clauses else ""

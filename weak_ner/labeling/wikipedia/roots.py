@@ -31,7 +31,8 @@ def load_roots(index: Index, type_map: TypeMap, site: Site) -> None:
     index.insert("written_roots", ["namespace", "title", "type"], written + list(_by_pattern(index, type_map)))
     index.run(f"""
         CREATE TABLE roots AS
-        SELECT DISTINCT w.namespace::INTEGER AS namespace, type, coalesce(i.title, r.target, t.redirect, w.title) AS title
+        SELECT DISTINCT w.namespace::INTEGER AS namespace, type,
+            coalesce(i.title, r.target, t.redirect, w.title) AS title
         FROM written_roots w
         LEFT JOIN items i ON i.namespace::VARCHAR = w.namespace AND i.item = w.title
         LEFT JOIN redirects r ON w.namespace = '{ARTICLE}' AND r.title = w.title

@@ -26,7 +26,8 @@ def load_type_table(index: Index, path: Path | None, site: Site) -> None:
         CREATE TABLE table_types AS
         WITH listed AS (
             SELECT coalesce(i.title, r.target, page) AS title, type FROM table_rows
-            LEFT JOIN (FROM items WHERE namespace = {ARTICLE}) i ON i.item = page LEFT JOIN redirects r ON r.title = page
+            LEFT JOIN (FROM items WHERE namespace = {ARTICLE}) i ON i.item = page
+            LEFT JOIN redirects r ON r.title = page
         )
         SELECT title, min(type) AS type FROM listed GROUP BY title
         HAVING count(DISTINCT type) = 1 OR count(DISTINCT type) = 2 AND min(type) = 'LOC' AND max(type) = 'ORG'

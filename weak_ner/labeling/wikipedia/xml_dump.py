@@ -10,6 +10,7 @@ from weak_ner.labeling.wikipedia.site import CANONICAL_NAMESPACES, Site, decode_
 from weak_ner.labeling.wikipedia.streams import Chunk, CutOff, DumpFile
 
 MAX_PAGE_BYTES = 16 << 20
+MAX_PAGE_TAGS = 50_000
 
 _ROOT = re.compile(rb"<mediawiki\b[^<>]*>")
 _TITLE = re.compile(rb"<title>([^<]{0,1000})</title>")
@@ -73,6 +74,8 @@ def read_pages(data: bytes, site: Site) -> Iterator[Page | Skipped]:
         try:
             if len(xml) > MAX_PAGE_BYTES:
                 raise ValueError(f"larger than {MAX_PAGE_BYTES >> 20} MB")
+            if xml.count(b"<") > MAX_PAGE_TAGS:
+                raise ValueError(f"more than {MAX_PAGE_TAGS:,} XML tags")
             yield _page(ElementTree.fromstring(xml + b"</page>"), site)
         except (ElementTree.ParseError, ValueError) as error:
             yield Skipped(_last_title(xml), str(error))
