@@ -45,6 +45,7 @@ def test_every_scheme_gives_the_same_spans(tags_read, tags):
         ("B-NT I-NT UNK O", "B-NT I-NT ? O"),
         ("B-? I-? B-?|O I-?|O B-A|B-B I-A|I-B I-B|O ?", "B-? I-? B-?|O I-?|O B-A|B-B I-A|I-B I-B|O ?"),
         ("O I-A|I-B I-A", "O B-A|B-B I-A"),
+        ("B-A I-? I-B I-A|I-B I-A", "B-A I-? B-B I-A|I-B B-A"),
     ],
 )
 def test_bare_tags_stray_insides_and_masks(tags_read, tags, expected):

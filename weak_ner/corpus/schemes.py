@@ -45,7 +45,7 @@ class TagReader:
                 raise BadRow(f"the tag {tag!r} is not a name such as B-PER or O (the letter)")
             options = list(dict.fromkeys(self._option(option.strip(), tag) for option in tag.split("|")))
             mask = self._masks[tag] = UNKNOWN if UNKNOWN in options else "|".join(options)
-            if any(option[0] == "I" for option in options) and not any(option[0] == "B" for option in options):
+            if any(option[0] == "I" for option in options):
                 self._inside.add(mask)
         return self._masks[tag]
 
@@ -73,16 +73,29 @@ class TagReader:
             masks = list(map(self.mask, tags))
         inside = self._inside
         if not inside.isdisjoint(masks):
+            last, reached = -2, OUTSIDE
             for position in [position for position, mask in enumerate(masks) if mask in inside]:
-                is_first = position == 0 or tags[position - 1] in self._closing
-                masks[position] = _after(OUTSIDE if is_first else masks[position - 1], masks[position])
+                if position == 0 or tags[position - 1] in self._closing:
+                    reached = OUTSIDE
+                elif position != last + 1:
+                    reached = masks[position - 1]
+                last = position
+                masks[position], reached = _after(reached, masks[position])
         return masks
 
 
 @lru_cache(maxsize=4096)
-def _after(previous: str, mask: str) -> str:
+def _after(previous: str, mask: str) -> tuple[str, str]:
+    """`mask`, opening a span if it can continue none, and those of its tags that a legal path can reach."""
     open_types = {option[2:] for option in previous.split("|")} - {""}
-    types = {option[2:] for option in mask.split("|")} - {""}
-    if open_types and (open_types & types or UNKNOWN in open_types | types):
-        return mask
-    return "|".join(option if option == OUTSIDE else "B" + option[1:] for option in mask.split("|"))
+    options = mask.split("|")
+    reached = {option for option in options if option[0] == "B"}
+    for name in (option[2:] for option in options if option[0] == "I"):
+        if name == UNKNOWN:
+            reached.update(f"I-{other}" for other in open_types)
+        elif name in open_types or UNKNOWN in open_types:
+            reached.add(f"I-{name}")
+    if reached:
+        return mask, "|".join(sorted(reached))
+    opening = "|".join(option if option == OUTSIDE else "B" + option[1:] for option in options)
+    return opening, opening

@@ -186,6 +186,8 @@ def _find_columns(path: PathLike, rows: list[Row]) -> tuple[int | None, int, int
             and all(map(_looks_like_type, counts))
         )
     )
+    if is_header:
+        logger.warning("%s, line %d: took %r for a header.", path, rows[0][0], ", ".join(pairs[0])[:60])
     return 0 if is_header else None, filled[1 - chosen], filled[chosen]
 
 
@@ -194,23 +196,18 @@ def _looks_like_type(cell: str) -> bool:
 
 
 def _type_column(pairs: list[list[str]]) -> int | None:
-    """Of two columns, the one with the usual type names, or with far fewer values, or alone in capitals."""
+    """Which of two columns holds the types: the first sign that just one of them shows decides."""
     columns = [set(column) for column in zip(*pairs, strict=True)]
     if len(columns) != 2:
         return None
-    fewer = [len(columns[0]) <= len(columns[1]), len(columns[1]) <= len(columns[0])]
-    for evidence in (
-        [
-            len(column) < 200 and 2 * sum(bool(_USUAL_TYPE.fullmatch(cell)) for cell in column) >= len(column)
-            for column in columns
-        ],
-        [2 * len(columns[side]) <= len(columns[1 - side]) > 2 for side in (0, 1)],
-        [
-            fewer[side] and sum(not _looks_like_type(cell) for cell in columns[side]) <= (len(columns[side]) > 2)
-            for side in (0, 1)
-        ],
-        [3 * len(columns[side]) <= 2 * len(columns[1 - side]) > 4 for side in (0, 1)],
-    ):
-        if evidence[0] != evidence[1]:
-            return evidence.index(True)
-    return None
+    signs = zip(_signs_of_types(*columns), _signs_of_types(*reversed(columns)), strict=True)
+    return next((int(second) for first, second in signs if first != second), None)
+
+
+def _signs_of_types(values: set[str], others: set[str]) -> list[bool]:
+    usual_names = 2 * sum(bool(_USUAL_TYPE.fullmatch(value)) for value in values) >= len(values)
+    far_fewer = len(others) > 2 and 2 * len(values) <= len(others)
+    room_for_a_header = len(values) > 2
+    capitals = len(values) <= len(others) and sum(not _looks_like_type(value) for value in values) <= room_for_a_header
+    fewer = len(others) > 2 and 3 * len(values) <= 2 * len(others)
+    return [usual_names, far_fewer, capitals, fewer]
