@@ -108,7 +108,7 @@ class FlatCorpus:
             self.lexicon, self.word_ids[places].astype(np.int64), lengths, (self.mask_table, self.mask_ids[places])
         )
 
-    def sample(self, tokens: int) -> Iterator[Batch]:
+    def sample(self, tokens: int = 5_000_000) -> Iterator[Batch]:
         """The whole corpus or, if it has more than about this many tokens, sentences from all over it."""
         sentences = np.arange(0, len(self), len(self.word_ids) // tokens + 1)
         lengths = self.lengths[sentences]

@@ -7,28 +7,50 @@ import torch
 from torch import Tensor
 
 from weak_ner.dataset_readers.batch import Batch
+from weak_ner.dataset_readers.flat_corpus import FlatCorpus
 from weak_ner.modules.embedder import Embedder, look_up
 
 
 def _hashes(words: list[str]) -> np.ndarray:
-    return np.array([zlib.crc32(word.encode("utf-8", "surrogatepass")) for word in words], np.int64)
+    return np.array([zlib.crc32(word.encode("utf-8", "surrogatepass")) >> 1 for word in words], np.int64)
+
+
+def _pairs(batch: Batch) -> np.ndarray:
+    """(batch, time): a key for each token with the next."""
+    hashes = np.pad(batch.lexicon.table(_hashes)[batch.word_ids] * batch.present, ((0, 0), (0, 1)))
+    return hashes[:, :-1] << 31 | hashes[:, 1:]
 
 
 @Embedder.register("bigrams")
 class BigramEmbedder(Embedder):
-    """Each token with the next, hashed into `buckets` rows. Rows start at zero, so an unseen pair says little."""
+    """The `size` most frequent pairs have vectors; all others share one, which comes to mean "no word that I know".
 
-    def __init__(self, dim: int = 32, buckets: int = 65521, dropout: float = 0.0) -> None:
+    In training a pair is hidden as `words` hides a word. Vectors are multiplied by `scale`, and so learn more slowly
+    than the rest: otherwise the model learns the training names by heart, and finds no others.
+    """
+
+    def __init__(self, dim: int = 32, size: int = 20_000, rare_dropout: float = 4.0, scale: float = 0.3) -> None:
         super().__init__()
-        self.table = torch.nn.Parameter(torch.zeros(buckets, dim))
-        self._dropout = dropout
+        self.table = torch.nn.Parameter(torch.zeros(size + 1, dim))
+        self.known = torch.nn.Parameter(torch.full((size,), -1), requires_grad=False)  # sorted keys
+        self._rare_dropout, self._scale = rare_dropout, scale
+        self._kept = np.ones(size + 1)
 
     def get_output_dim(self) -> int:
         return self.table.shape[1]
 
+    def observe(self, corpus: FlatCorpus) -> None:
+        pairs = np.concatenate([_pairs(batch)[batch.present] for batch in corpus.sample()])
+        keys, counts = np.unique(pairs, return_counts=True)
+        frequent = np.sort(np.argsort(-counts, kind="stable")[: min(len(self.known), (counts > 1).sum())])
+        spare = len(self.known) - len(frequent)
+        self.known[spare:] = torch.from_numpy(keys[frequent])
+        self._kept[spare:-1] = 1 / (1 + self._rare_dropout / (counts[frequent] - 1))
+
     def forward(self, batch: Batch) -> Tensor:
-        hashes = np.pad(batch.lexicon.table(_hashes)[batch.word_ids] * batch.present, ((0, 0), (0, 1)))
-        vectors = look_up(self.table, (hashes[:, :-1] * 1_000_003 + hashes[:, 1:]) % len(self.table))
-        if self.training and self._dropout:
-            vectors = vectors * (torch.rand(*vectors.shape[:2], 1) >= self._dropout).to(vectors.device)
-        return vectors
+        known, pairs = self.known.cpu().numpy(), _pairs(batch)
+        rows = np.minimum(np.searchsorted(known, pairs), len(known) - 1)
+        found = known[rows] == pairs
+        if self.training:
+            found &= torch.rand(rows.shape).numpy() < self._kept[rows]
+        return look_up(self.table, np.where(found, rows, len(known))) * self._scale

@@ -6,11 +6,15 @@ from allennlp.common import Registrable
 from torch import Tensor
 
 from weak_ner.dataset_readers.batch import Batch
+from weak_ner.dataset_readers.flat_corpus import FlatCorpus
 
 
 class Embedder(torch.nn.Module, Registrable):
     def get_output_dim(self) -> int:
         raise NotImplementedError
+
+    def observe(self, corpus: FlatCorpus) -> None:
+        """Called before training, and again on recovery, for what the vocabulary cannot tell about the corpus."""
 
     def forward(self, batch: Batch) -> Tensor:
         """(batch, time, dim); or, where a vector depends on the word alone, (words, dim) for `batch.distinct`."""

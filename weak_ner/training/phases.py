@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import orjson
 import torch
@@ -15,12 +15,15 @@ from allennlp.training.metric_tracker import MetricTracker
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
 from weak_ner.corpus.tags import UNKNOWN
-from weak_ner.dataset_readers.checks import require_common_type
+from weak_ner.dataset_readers.checks import check_dev_corpus
 from weak_ner.dataset_readers.flat_corpus import mention_counts
 from weak_ner.dataset_readers.loaders import Epoch, EvaluationBatches, TrainingBatches
 from weak_ner.dataset_readers.plain_errors import plain_errors
+from weak_ner.models.weak_tagger import WeakTagger
+from weak_ner.modules.embedder import Embedder
 from weak_ner.training.checkpointer import save_whole
 from weak_ner.training.phase import Phase
+from weak_ner.training.weight_average import WeightAverage
 
 MIN_DEV_NAMES = 100  # with fewer, the best epoch is mostly luck
 
@@ -75,11 +78,13 @@ class Phases(TrainerCallback):
     def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any) -> None:
         if not isinstance(trainer.data_loader, TrainingBatches):
             raise ConfigurationError("the phases callback needs the training_batches data loader")
-        self._trainer, self._loader = trainer, trainer.data_loader
+        self._trainer, self._loader, self._model = trainer, trainer.data_loader, cast(WeakTagger, trainer.model)
         torch.set_flush_denormal(True)  # Adam's moments for rare words decay into denormals, which are slow
         with plain_errors():
             self._phases = self._phases_with_data()
             self._selects = self._dev_can_select()
+        for embedder in self._model.embedders.values():
+            cast(Embedder, embedder).observe(self._loader.corpus)
         for group in trainer.optimizer.param_groups:
             group.setdefault("initial_lr", group["lr"])
         self._loader.finished_epochs = done = len(self._progress.history)
@@ -109,7 +114,7 @@ class Phases(TrainerCallback):
         if not isinstance(dev, EvaluationBatches):
             return dev is not None
         masks = dev.corpus.gold_masks + dev.corpus.weak_masks
-        require_common_type("the training data", set(self._loader.corpus.types), "the dev file", set(dev.corpus.types))
+        check_dev_corpus(self._loader.corpus, dev.corpus)
         if (names := mention_counts(masks).total()) < MIN_DEV_NAMES:
             logger.info(
                 f"The dev file has only {names} names, too few to choose an epoch by. Each phase keeps its last."
@@ -126,14 +131,16 @@ class Phases(TrainerCallback):
         return self._progress.phase == len(self._phases)
 
     def _epochs(self, phase: Phase) -> int:
-        return phase.epochs_over(int(self._loader.corpus.lengths[phase.sentences(self._loader.parts)].sum()))
+        return phase.schedule(len(phase.sentences(self._loader.parts)))[0]
 
     def _start_phase(self) -> None:
         self._phase = phase = self._phases[self._progress.phase]
-        self._sentences, self._phase_epochs = phase.sentences(self._loader.parts), self._epochs(phase)
+        self._sentences = phase.sentences(self._loader.parts)
+        self._phase_epochs, self._batch_size = phase.schedule(len(self._sentences))
         self._unknown = phase.unknown or self._loader.reader.unknown
         limit = "up to " if phase.patience and self._selects else ""
-        logger.info(f"Phase {phase.name}: {len(self._sentences):,} sentences, {limit}{self._phase_epochs} epochs.")
+        length = f"{self._phase_epochs} epochs in batches of {self._batch_size}"
+        logger.info(f"Phase {phase.name}: {len(self._sentences):,} sentences, {limit}{length}.")
         if not self._loader.corpus.gold[self._sentences].all():
             self._unknown.prepare(self._loader.corpus)
 
@@ -141,9 +148,9 @@ class Phases(TrainerCallback):
         self._started = time.perf_counter()
         phase, seed = self._phase, (self._seed, len(self._progress.history))
         for revision in phase.revisions:
-            revision.prepare(self._trainer.model, self._loader.corpus)
-        steps = [*phase.revisions, phase.set_loss]
-        self._loader.epoch = Epoch(self._sentences, phase.batch_size, self._unknown, seed, steps)
+            revision.prepare(self._model, self._loader.corpus)
+        steps: list[Any] = [*phase.revisions, phase.set_loss]
+        self._loader.epoch = Epoch(self._sentences, self._batch_size, self._unknown, seed, steps)
         self._batch_count = 0.0
 
     def on_backward(
@@ -173,9 +180,7 @@ class Phases(TrainerCallback):
         if not self._selects or not progress.best_metrics.get("f1") or dev["f1"] > progress.best_metrics["f1"]:
             progress.best_epoch, progress.best_metrics = progress.epoch, dev
             if self._selects:
-                progress.best_weights = {
-                    name: value.to("cpu", copy=True) for name, value in trainer.model.state_dict().items()
-                }
+                progress.best_weights = self._validated_weights()
         self._record(metrics.get("training_loss", 0.0), dev)
         progress.epoch += 1
         waited = progress.epoch - 1 - progress.best_epoch
@@ -184,6 +189,15 @@ class Phases(TrainerCallback):
         self._tracker.finished = self._is_finished()
         if not self._is_finished():
             self._plan_epoch()
+
+    def _validated_weights(self) -> dict[str, torch.Tensor]:
+        average = self._trainer._moving_average
+        if average:
+            average.assign_average_value()
+        weights = {name: value.to("cpu", copy=True) for name, value in self._trainer.model.state_dict().items()}
+        if average:
+            average.restore()
+        return weights
 
     def _record(self, loss: float, dev: dict[str, float]) -> None:
         progress, seconds = self._progress, time.perf_counter() - self._started
@@ -195,8 +209,9 @@ class Phases(TrainerCallback):
 
     def _end_phase(self) -> None:
         ended = self._progress
-        if ended.best_weights is not None:
-            self._trainer.model.load_state_dict(ended.best_weights)
+        self._trainer.model.load_state_dict(ended.best_weights or self._validated_weights())
+        if isinstance(self._trainer._moving_average, WeightAverage):
+            self._trainer._moving_average.restart()
         ended.history[ended.best_epoch - ended.epoch]["kept"] = True
         self._trainer.optimizer.state.clear()
         self._progress = Progress(ended.phase + 1, history=ended.history)
@@ -211,6 +226,7 @@ class Phases(TrainerCallback):
         is_primary: bool = True,
         **kwargs: Any,
     ) -> None:
+        torch.set_flush_denormal(False)
         if metrics is None or not is_primary:  # an interrupted run leaves checkpoints, and nothing that looks finished
             return
         history = self._progress.history
@@ -218,4 +234,5 @@ class Phases(TrainerCallback):
         metrics.update({f"best_validation_{name}": value for name, value in history[kept]["dev"].items()})
         with atomic_output(os.path.join(self.serialization_dir, "history.json")) as stream:
             stream.write(orjson.dumps(history, option=orjson.OPT_INDENT_2))
+        logger.info("Saving the model.")  # AllenNLP compresses it next, which takes a while for a pretrained encoder
         save_whole(trainer.model.state_dict(), os.path.join(self.serialization_dir, "best.th"))

@@ -1,0 +1,48 @@
+// The default: one recipe for all data. docs/best.md says what each part is worth.
+(import 'parts/base.libsonnet') + {
+  dictionaries:: [],
+  local pretrained = $.pretrained_encoder != null,
+  local sized(bilstm, transformer) = if pretrained then transformer else bilstm,
+
+  network:: {
+    embedders: {
+      words: { type: 'words', dim: 64, lowercase: true, spread: 0.3, dropout: 0.1, rare_dropout: 2 },
+      characters: { type: 'character_cnn', dim: 30, filters: 64, width: 3 },
+      shapes: { type: 'shapes', dim: 16 },
+    },
+    character_embedders: {
+      words: { type: 'words', dim: 100, spread: 0.4, dropout: 0.05 },
+      bigrams: { type: 'bigrams', dim: 32 },
+    },
+    encoder: { type: 'bilstm', hidden_size: 96 },
+    input_dropout: 0.3,
+    dropout: 0.4,
+  },
+  optimizer:: { type: 'fused_adam', lr: 0.003 },
+  trainer+: sized({ moving_average: { type: 'weight_average' } }, { grad_norm: 5 }),
+  trust_partial_dev:: false,
+  dataset_reader+: { unknown: { type: 'evidence' } },
+
+  case_evidence:: [{ type: 'case_evidence' }],
+  name_swapping:: sized([{ type: 'name_swapping', rate: 0.4, dictionaries: $.dictionaries }], []),
+  teacher:: { type: 'self_training' },
+
+  joint:: {
+    name: 'joint',
+    data: ['gold', 'weak'],
+    gold_share: 0.5,
+    batch_size: 32,
+    revisions: $.case_evidence + $.name_swapping,
+  } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 8, decay: true }),
+  self_training:: $.joint + {
+    name: 'self-training',
+    needs: ['weak'],
+    revisions: $.case_evidence + [$.teacher] + $.name_swapping,
+    updates: super.updates / 2,
+    min_epochs: super.min_epochs - 1,
+    epochs: super.epochs / 2,
+    learning_rate: 0.6,
+    decay: true,
+  },
+  phases:: [$.joint, $.self_training],
+}
