@@ -1,16 +1,20 @@
-"""Training runs for the accuracy benchmarks: several at a time, each on one thread, skipping those that are finished."""
+"""Training runs for the accuracy benchmarks: several at a time, on a thread each, skipping those that are finished."""
 
+import argparse
 import json
 import multiprocessing
 import os
 import shutil
 import statistics
+import subprocess
 import sys
 import time
 import traceback
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+SEEDS = (1, 2, 3)
 
 
 @dataclass
@@ -73,27 +77,24 @@ def _execute(out, threads, run):
     import_plugin(FOR_TRAINING)
     from weak_ner.training.run import train
 
-    folder, started = run.folder(out), time.perf_counter()
+    folder, started = run.folder(out), time.process_time()
     try:
         train(run.config(), folder, recover=(folder / "config.json").exists())
         history = json.loads((folder / "history.json").read_text())
-        result = {"seconds": time.perf_counter() - started, "history": history}
+        result = {"seconds": time.process_time() - started, "history": history}
         result["metrics"] = json.loads((folder / "metrics.json").read_text())
         tagger = weak_ner.load(folder)
         result |= {name: score(tagger, path, run.only) for name, path in run.scored.items()}
     except Exception:  # one failed run must not cost the others
         return f"{run.name}, seed {run.seed} failed:\n{traceback.format_exc()}"
-    for path in [
-        *folder.glob("*.th"),
-        *folder.glob("metrics_epoch_*"),
-        *folder.glob("*.gz" * (not run.keep_model) or "-"),
-    ]:
-        path.unlink()
+    for pattern in ["*.th", "metrics_epoch_*"] + ([] if run.keep_model else ["model.tar.gz"]):
+        for path in folder.glob(pattern):
+            path.unlink()
     shutil.rmtree(folder / "vocabulary")
     (folder / "result.part").write_text(json.dumps(result))
     (folder / "result.part").replace(folder / "result.json")
     scores = "  ".join(f"{name} F1 {result[name]['f1']:.2%}" for name in run.scored)
-    return f"{run.name}, seed {run.seed}: {scores}  ({len(history)} epochs, {result['seconds']:.0f} s)"
+    return f"{run.name}, seed {run.seed}: {scores}  ({len(history)} epochs, {result['seconds']:.0f} s of CPU)"
 
 
 def run_all(runs, out, jobs, threads=1):
@@ -101,10 +102,7 @@ def run_all(runs, out, jobs, threads=1):
     if not waiting:
         return
     os.environ["TQDM_DISABLE"] = "1"
-    # Each run gets a fresh fork of a process that has imported AllenNLP once.
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["allennlp.commands.train"])
-    with context.Pool(jobs, maxtasksperchild=1) as pool:
+    with multiprocessing.get_context("spawn").Pool(jobs) as pool:  # CUDA does not survive a fork
         for line in pool.imap_unordered(partial(_execute, out, threads), waiting):
             print(line, file=sys.stderr, flush=True)
 
@@ -123,3 +121,42 @@ def mean_and_spread(values):
 
 def table(header, rows):
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def weak_ner_command(*arguments, out):
+    """Runs a `weak-ner` command, unless its output is there already."""
+    if not Path(out).exists():
+        subprocess.run([sys.executable, "-m", "weak_ner", *map(str, arguments), "--out", str(out)], check=True)
+    return Path(out)
+
+
+def command_line(description, sections):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "sections", nargs="*", default=list(sections), help=f"any of {', '.join(sections)}; all if none"
+    )
+    parser.add_argument("--data", type=Path, required=True, help="the data folder; docs/results.md gives its layout")
+    parser.add_argument("--out", type=Path, default=Path("runs"), help="where runs, tables and plots go")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time; 0 only writes the tables")
+    parser.add_argument("--background", action="store_true", help="return at once, and log to OUT/log.txt")
+    return parser
+
+
+def regenerate(options, sections):
+    """A section is a function of the data and output folders. It gives its runs, and a function that reports on them."""
+    data, out = options.data.resolve(), options.out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    if unknown := set(options.sections) - set(sections):
+        sys.exit(f"There is no section {', '.join(unknown)}. The sections are {', '.join(sections)}.")
+    if options.background:
+        with open(out / "log.txt", "a") as log:
+            command = [sys.executable, *(argument for argument in sys.argv if argument != "--background")]
+            job = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        print(f"Running as process {job.pid}. Follow {out / 'log.txt'}; the same command resumes it.")
+        return
+    for name in options.sections:
+        runs, report = sections[name](data, out)
+        if options.jobs:
+            run_all(runs, out, options.jobs)
+        (out / f"{name}.md").write_text(text := report() + "\n", encoding="utf-8")
+        print(f"## {name}\n\n{text}", flush=True)
