@@ -7,7 +7,6 @@ import torch
 import weak_ner
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.modules.transformer import TransformerEmbedder
-from weak_ner.training.recipes import FOLDER
 
 POSITIONS = 36
 
@@ -70,7 +69,7 @@ def test_the_archive_needs_no_encoder_folder(tmp_path, corpus_file, run_weak_ner
     save_tiny_bert(tmp_path / "bert")
     corpus = corpus_file(*["Ann/B-PER left/O Oslo/B-LOC"] * 100)
     phases = "{ phases:: [{ name: 'short', data: ['gold'], batch_size: 10, epochs: 4, learning_rate: 30 }] }"
-    (tmp_path / "short.jsonnet").write_text(f"(import '{FOLDER}/best.jsonnet') + {phases}")
+    (tmp_path / "short.jsonnet").write_text(f"(import 'best.jsonnet') + {phases}")
     result = run_weak_ner("train", "--gold", corpus, "--encoder", "bert", "--recipe", "short.jsonnet", "--out", "run")
     assert result.exit_code == 0, result.output
     shutil.move("run/model.tar.gz", "model.tar.gz")

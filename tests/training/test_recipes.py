@@ -13,8 +13,8 @@ RECIPES = sorted(path.stem for path in FOLDER.glob("*.jsonnet"))
 def test_every_recipe_learns_and_allennlp_repeats_it(
     recipe, toy_data, run_weak_ner, run_allennlp, weights_of, tmp_path
 ):
-    short, shipped = tmp_path / "short.jsonnet", json.dumps(f"{FOLDER / recipe}.jsonnet")
-    short.write_text(f"(import {shipped}) + {{ phases:: [phase + {{ epochs: 2 }} for phase in super.phases] }}")
+    short = tmp_path / "short.jsonnet"
+    short.write_text(f"(import '{recipe}.jsonnet') + {{ phases:: [one + {{ epochs: 2 }} for one in super.phases] }}")
     data = toy_data["train_data_path"]
     files = ["--gold", *data["gold"], "--weak", data["weak"][0], "--weak", data["weak"][1]]
     result = run_weak_ner("train", *files, "--recipe", short, "--seed", 7, "--out", tmp_path / "first")
@@ -48,6 +48,19 @@ def test_allennlps_own_loader_and_trainer_can_train_the_model(small_config, trai
     folder = train_config(config)
     assert json.loads((folder / "metrics.json").read_text())["best_validation_f1"] > 0.5
     assert weak_ner.load(folder / "model.tar.gz").tag("we met N3 .")["tags"] == ["O", "O", "B-PER", "O"]
+
+
+@pytest.mark.parametrize(
+    "mistake, said",
+    [
+        ("{ model+: { dropuot: 0.1 } }", "dropuot"),
+        ("{ model+: { dropout: 'half' } }", "dropout to be numeric"),
+        ("{ optimizer+:: { lr: 1e38 } }", "diverged"),
+    ],
+)
+def test_a_mistaken_setting_is_named(mistake, said, small_config, train_config, toy_data):
+    with pytest.raises(InputError, match=said):
+        train_config(small_config(extension=mistake, **toy_data))
 
 
 def test_a_broken_recipe_is_named(tmp_path):

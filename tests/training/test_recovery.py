@@ -12,6 +12,7 @@ from functools import cache
 import pytest
 import torch
 
+from weak_ner.corpus.errors import InputError
 from weak_ner.models.weak_tagger import WeakTagger
 from weak_ner.training import checkpointer
 
@@ -138,6 +139,14 @@ def test_a_replaced_model_outlives_a_failed_run(train, weights_of, tmp_path):
     assert (folder / "model.tar.gz").read_bytes() == earlier
     assert "The earlier run is kept in" in train(folder, "ours", after_epochs(1, press_ctrl_c), "--force")[1]
     assert [path.read_bytes() for path in tmp_path.glob("*/model.tar.gz")] == [earlier]
+
+
+def test_a_run_whose_data_has_changed_is_not_resumed(corpus_file, small_config, train_config):
+    config = small_config(train_data_path=corpus_file("Ann/B-PER sings"), validation_data_path=None)
+    folder = train_config(config)
+    corpus_file("Ann/B-PER sings well")
+    with pytest.raises(InputError, match="does not fit the data"):
+        train_config(config, folder, recover=True)
 
 
 def test_an_unfinished_run_is_not_replaced_or_resumed_otherwise(train, tmp_path):

@@ -122,7 +122,7 @@ def run(config: dict[str, Any], folder: Path, recover: bool) -> None:
 def _show_scores(metrics: dict[str, Any]) -> None:
     prefix = "best_validation_"
     dev = {name.removeprefix(prefix): value for name, value in metrics.items() if name.startswith(prefix)}
-    if not dev:
+    if not dev.get("gold"):
         return
     suffixes = [name.removeprefix("gold") for name in dev if name.startswith("gold-")] + [""]
     rows = [

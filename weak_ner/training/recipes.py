@@ -22,7 +22,10 @@ def recipe_path(recipe: str) -> Path:
 def fill_in(
     recipe: str, fields: dict[str, Any], reader: dict[str, Any] | None = None, extension: str = "{}"
 ) -> dict[str, Any]:
-    """The recipe with some of its `fields` and its `reader`'s settings replaced, and a Jsonnet `extension` added."""
+    """The recipe with some of its `fields` and its `reader`'s settings replaced, and a Jsonnet `extension` added.
+
+    A recipe of the user's may import the shipped ones by file name, wherever it lies.
+    """
     snippet = f"""
         local recipe = import {json.dumps(str(recipe_path(recipe)))}, fields = std.extVar('fields');
         local hidden = ['seed', 'vectors', 'pretrained_encoder'];
@@ -32,7 +35,8 @@ def fill_in(
     """
     try:
         codes = {"fields": json.dumps(fields), "reader": json.dumps(reader or {})}
-        config: dict[str, Any] = json.loads(_jsonnet.evaluate_snippet("recipe", snippet, ext_codes=codes))
+        text = _jsonnet.evaluate_snippet("recipe", snippet, jpathdir=str(FOLDER), ext_codes=codes)
     except RuntimeError as error:
         raise InputError(f"the recipe {recipe} does not work: {str(error).strip()}") from error
+    config: dict[str, Any] = json.loads(text)
     return config
