@@ -40,6 +40,7 @@ def test_every_scheme_gives_the_same_spans(tags_read, tags):
         ("PER PER O LOC PER", "B-PER I-PER O B-LOC B-PER"),
         ("B-PER TIM TIM O B-TIM TIM", "B-PER B-TIM I-TIM O B-TIM I-TIM"),
         ("O I-PER I-PER I-LOC UNK I-LOC", "O B-PER I-PER B-LOC ? B-LOC"),
+        ("O B-A｜B B-" + "㎡" * 60, "O B-A｜B B-" + "㎡" * 60),
         ("B I O B", "B-ENTITY I-ENTITY O B-ENTITY"),
         ("B-NT I-NT UN B-PER", "B-? I-? ? B-PER"),
         ("B-NT I-NT UNK O", "B-NT I-NT ? O"),

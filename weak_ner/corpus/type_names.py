@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 
 def _cleaned(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).split()).rstrip(".") or name
+    cleaned = " ".join(unicodedata.normalize("NFKC", name).split()).rstrip(".")
+    return cleaned if is_type_name(cleaned) and cleaned[0] != "-" else name  # normalising can lengthen it, or add a bar
 
 
 def is_type_name(name: object) -> bool:
