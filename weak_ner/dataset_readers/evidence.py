@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 @UnknownPolicy.register("evidence")
 class Evidence(UnknownPolicy):
-    """If the sources miss the share `missed` of all names, an unlabelled token's likelihood counts its name tags by that.
+    """If the sources miss the share `missed` of all names, an unlabelled token's name tags are weighted by that.
 
     Gold shows what `O` is better than silence does, so the weight rises to 1 as gold nears `enough_gold` of the tokens.
     In a file that records its labels' sources, an `O` is some source's claim, and names there count only by `denied`.

@@ -34,7 +34,7 @@ class Free(UnknownPolicy):
 
 @UnknownPolicy.register("outside")
 class Outside(UnknownPolicy):
-    """`O`, as a plain CRF has it. With `above_coverage`, only in sentences whose coverage is higher; the rest stay free."""
+    """`O`, as a plain CRF has it. With `above_coverage`, only in sentences of higher coverage; the rest stay free."""
 
     def __init__(self, above_coverage: float = -1.0) -> None:
         self._above_coverage = np.float32(above_coverage)

@@ -99,7 +99,7 @@ class WeakTagger(Model):
         return look_up(encoded.flatten(0, 1), window * ENCODER_WINDOW + offset)
 
     def score_tags(self, encoded: Tensor) -> Tensor:
-        """(batch, time, tags): logits (Cao et al.'s Eq 9 before its softmax; Yang et al.'s Eq 1). On the CPU, where the CRF runs."""
+        """(batch, time, tags): logits (Cao et al.'s Eq 9 before its softmax; Yang et al.'s Eq 1), on the CRF's CPU."""
         hidden = drop(encoded, self._dropout, self.training)
         return self.tag_scores(self.feedforward(hidden) if self.feedforward else hidden).cpu()
 

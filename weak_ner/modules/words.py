@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 @Embedder.register("words")
 class WordEmbedder(Embedder):
-    """The training words' vectors are learned. All other words of `pretrained_file` keep theirs, and are in the archive.
+    """The training words' vectors are learned. Other words of `pretrained_file` keep theirs, and are in the archive.
 
     `pretrained_file` is GloVe, word2vec-text or TAB-separated, and its width replaces `dim`. `spread` rescales its
     vectors to that standard deviation. In training a token is hidden with probability `dropout`, and further with

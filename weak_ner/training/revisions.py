@@ -10,7 +10,7 @@ from weak_ner.models.weak_tagger import RatioPrior, WeakTagger
 
 class Revision(Registrable):
     def prepare(self, model: WeakTagger, corpus: FlatCorpus) -> None:
-        """Called before each epoch. Recovery restores only the model, so all else must follow from it and the corpus."""
+        """Called before each epoch. Recovery restores only the model, so all else must follow from it and `corpus`."""
 
     def __call__(self, lesson: Lesson, random: np.random.Generator) -> None:
         raise NotImplementedError
