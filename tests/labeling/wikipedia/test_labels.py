@@ -36,6 +36,16 @@ def test_an_anchor_text_that_is_seldom_linked_labels_only_its_own_article(label)
     assert [sentence["document"] for sentence in corpus.sentences if "B-LOC" in sentence["tags"]] == ["Story"]
 
 
+def test_a_namesake_does_not_take_the_type(label):
+    pages = {
+        "Kumo": "[[Category:Places]]",
+        "Kumo (film)": "'''Kumo''' is a film. Critics liked Kumo. [[Category:Films]]",
+        "Review": "We watched [[Kumo (film)|Kumo]] twice.",
+        "Story": "We went to [[Kumo]]." * 9,
+    }
+    assert {sentence["document"] for sentence in label(pages).sentences if "B-LOC" in sentence["tags"]} == {"Story"}
+
+
 def test_honorifics_and_plain_words_are_no_part_of_a_name(label):
     people = ["Ama Serwa", "Esi Badu", "Yaw Osei"]
     pages = {name: f"We thank Elder {name} for it. {PERSON}" for name in people}

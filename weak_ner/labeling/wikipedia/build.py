@@ -17,7 +17,7 @@ from weak_ner.labeling.executor import Executor
 from weak_ner.labeling.wikipedia.articles import Article
 from weak_ner.labeling.wikipedia.index import Index, open_index
 from weak_ner.labeling.wikipedia.labelling import PartLabeller
-from weak_ner.labeling.wikipedia.lexicon import learn_lexicon
+from weak_ner.labeling.wikipedia.learning import learn_lexicon
 from weak_ner.labeling.wikipedia.links import resolve_links, targets_by_part
 from weak_ner.labeling.wikipedia.page_types import spread_types, type_pages
 from weak_ner.labeling.wikipedia.parsing import Parsed, Reading, load_articles, parse_dumps

@@ -10,7 +10,7 @@ from weak_ner.labeling.wikipedia.links import Targets
 from weak_ner.labeling.wikipedia.mentions import Mention, acronym_after
 from weak_ner.labeling.wikipedia.shapes import is_capitalised
 
-ANCHOR = "anchor"
+ANCHOR, SHORT_FORM = "anchor", "short form"
 
 
 def anchor_labels(article: Article, tokens: Sequence[str], targets: Targets) -> list[Label]:
@@ -36,6 +36,8 @@ def all_labels(article: Article, tokens: Sequence[str], targets: Targets, lexico
         entry = local.get(name) or lexicon.entries.get(name)
         if target and target.type and target.type != UNKNOWN:
             entry = Entry(target.type, "similar page" if target.spread else ANCHOR, target.confidence)
+        elif title and entry and entry.source not in (GUESS, SHORT_FORM):
+            entry = None  # the link says that this is some other page's name
         if entry and entry.type != OUTSIDE and lexicon.fits(name, entry.type):
             start = end - lexicon.core(name, entry.type).count(JOIN) - 1
             labels.append(Label(start, end, (entry.type,), entry.source, entry.confidence))
@@ -53,6 +55,10 @@ def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexi
     if subject and subject.type and subject.type != UNKNOWN:
         for start, end in article.subjects:
             local[JOIN.join(tokens[start:end])] = Entry(subject.type, SUBJECT)
+    elif subject:  # a film, say, that shares its name with a town
+        for name in (JOIN.join(tokens[start:end]) for start, end in article.subjects):
+            if name in lexicon.entries and lexicon.entries[name].source != GUESS:
+                local[name] = Entry(OUTSIDE, SUBJECT)
     for start, end, title in article.anchors:
         name = JOIN.join(tokens[start:end])
         target = targets.get((name, title))
@@ -63,7 +69,7 @@ def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexi
         if entry.type not in lexicon.capitalised_types:
             local.setdefault(name[0].lower() + name[1:], entry)
         for word in lexicon.short_forms(name, entry):
-            local.setdefault(word, Entry(entry.type, "short form"))
+            local.setdefault(word, Entry(entry.type, SHORT_FORM))
     return {name: entry for name, entry in local.items() if len(name) > 1 and lexicon.fits(name, entry.type)}
 
 
@@ -79,4 +85,4 @@ def _add_short_forms(local: dict[str, Entry], mentions: list[Mention], tokens: S
         for form in forms:
             known = lexicon.entries.get(form)
             if not known or known.source == GUESS and known.confidence <= entry.confidence:
-                local.setdefault(form, Entry(entry.type, "short form", entry.confidence))
+                local.setdefault(form, Entry(entry.type, SHORT_FORM, entry.confidence))

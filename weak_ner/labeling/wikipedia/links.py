@@ -52,7 +52,8 @@ def resolve_links(index: Index) -> None:
 def targets_by_part(index: Index, parts: list[int]) -> Iterator[Targets]:
     """The targets of each of `parts`, which are in rising order."""
     groups = groupby(index.stream("FROM targets ORDER BY part"), key=lambda row: row[0])
-    found, rows = -1, iter(())
+    found = -1
+    rows: Iterator[tuple] = iter(())
     for part in parts:
         while found < part:
             found, rows = next(groups, (parts[-1] + 1, iter(())))

@@ -36,7 +36,8 @@ def replace_outermost(text: str, delimiters: re.Pattern[str], render: Callable[[
             while pairs and pairs[-1][0] > start:
                 pairs.pop()
             pairs.append((start, position))
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in pairs:
         pieces += text[done:start], render(text[start + 2 : end])
         done = end + 2
