@@ -3,6 +3,7 @@ PYTHON ?= $(shell for name in python3.11 python3; do $$name -c '' 2>/dev/null &&
 PYTHON310 ?= python3.10
 PYTHON313 ?= python3.13
 VENV ?= .venv
+ENVIRONMENTS ?= build
 DEMO = runs/demo
 ALLENNLP = --no-deps allennlp==2.10.1
 
@@ -53,10 +54,10 @@ wheel: $(READY)
 test-pythons: test-python3.10 test-python3.13
 
 test-python3.10: wheel
-	.ci/test-install $(PYTHON310) build/python3.10 dist/*.whl
+	.ci/test-install $(PYTHON310) $(ENVIRONMENTS)/py310 dist/*.whl
 
 test-python3.13: wheel
-	.ci/test-install $(PYTHON313) build/python3.13 dist/*.whl
+	.ci/test-install $(PYTHON313) $(ENVIRONMENTS)/py313 dist/*.whl
 
 # PyTorch pins its own GPU libraries, which differ by platform.
 constraints:
