@@ -6,10 +6,24 @@ import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
+from weak_ner.collector import collector_paused
 from weak_ner.corpus.errors import InputError
+from weak_ner.deferred_imports import deferring
 
 FOR_TAGGING = ("modules", "models")
 FOR_TRAINING = ("dataset_readers", *FOR_TAGGING, "training")
+# AllenNLP imports these for parts that we rarely run, and they are most of its start-up.
+SLOW_LIBRARIES = {
+    "fairscale",
+    "h5py",
+    "nltk",
+    "scipy",
+    "sklearn",
+    "spacy",
+    "tensorboardX",
+    "torchvision",
+    "transformers",
+}
 
 
 def import_plugin(layers: tuple[str, ...] = FOR_TAGGING) -> None:
@@ -17,15 +31,11 @@ def import_plugin(layers: tuple[str, ...] = FOR_TAGGING) -> None:
         raise InputError(
             "AllenNLP is not installed. Finish the installation with: pip install --no-deps allennlp==2.10.1"
         )
-    was_collecting = gc.isenabled()
-    gc.disable()  # these imports make millions of objects and no garbage
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            for layer in layers:
-                package = import_module(f"weak_ner.{layer}")
-                for module in pkgutil.iter_modules(package.__path__):
-                    import_module(f"{package.__name__}.{module.name}")
-    finally:
-        if was_collecting:
-            gc.enable()
+    with collector_paused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES):
+        warnings.simplefilter("ignore")
+        for layer in layers:
+            package = import_module(f"weak_ner.{layer}")
+            for module in pkgutil.iter_modules(package.__path__):
+                import_module(f"{package.__name__}.{module.name}")
+        gc.freeze()  # with the next line, this makes the new objects old without two passes of the collector
+        gc.unfreeze()

@@ -138,6 +138,49 @@ def test_half_precision_gives_the_float_result(dtype, device):
     torch.testing.assert_close(half.grad.cpu(), full.grad.to(dtype))
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
+def test_transitions_may_be_on_another_device_than_the_emissions(device):
+    emissions = torch.randn(2, 6, 3, generator=torch.Generator().manual_seed(0))
+    mask, allowed = torch.ones(2, 6).bool(), torch.tensor([True, True, False]).repeat(2, 6, 1)
+    here, there = MaskedCrf(1), MaskedCrf(1).to(device)
+    (here(emissions, mask, allowed) + there(emissions, mask, allowed)).sum().backward()
+    assert here.transitions.grad.any()
+    torch.testing.assert_close(there.transitions.grad, here.transitions.grad.to(device))
+
+
+@pytest.mark.parametrize("type_count", [3, 4, 8, 18])
+def test_wide_tag_sets_and_long_sentences_match_a_plain_recursion(type_count):
+    torch.manual_seed(0)
+    crf, lengths = MaskedCrf(type_count).double(), [150, 1, 40, 2, 149, 7]
+    torch.nn.init.normal_(crf.transitions)
+    tags = crf.tag_count
+    emissions = (3 * torch.randn(len(lengths), 150, tags).double()).requires_grad_()
+    allowed = (torch.rand(emissions.shape) < 0.3) | (torch.arange(tags) == 0)
+    before, after = torch.meshgrid(torch.arange(tags + 1), torch.arange(tags + 1), indexing="ij")
+    illegal = (after > 0) & (after % 2 == 0) & (before != after) & (before != after - 1)
+    steps = crf.transitions.masked_fill(illegal, -1e9)
+
+    def over_paths(scores, reduce):
+        alpha = steps[tags, :tags] + scores[0]
+        for score in scores[1:]:
+            alpha = reduce(alpha[:, None] + steps[:tags, :tags], 0) + score
+        return reduce(alpha + steps[:tags, tags], 0)
+
+    def each_sentence(scores, reduce):
+        return torch.stack([over_paths(one[:length], reduce) for one, length in zip(scores, lengths, strict=True)])
+
+    mask, inputs = torch.arange(150) < torch.tensor(lengths)[:, None], [emissions, crf.transitions]
+    expected = each_sentence(emissions, torch.logsumexp) - each_sentence(emissions - 1e9 * ~allowed, torch.logsumexp)
+    actual = crf(emissions, mask, allowed)
+    with torch.no_grad():
+        assert torch.equal(crf(emissions, mask, allowed), actual)
+    torch.testing.assert_close(actual, expected, atol=1e-6, rtol=0)
+    gradients = (torch.autograd.grad(loss.sum(), inputs, retain_graph=True) for loss in (actual, expected))
+    torch.testing.assert_close(*gradients, atol=1e-6, rtol=0)
+    (on_best_path,) = torch.autograd.grad(each_sentence(emissions, torch.amax).sum(), emissions)
+    assert crf.viterbi(emissions, mask).tolist() == on_best_path.argmax(dim=2).tolist()
+
+
 @pytest.mark.parametrize("method", ["forward", "marginals", "viterbi"])
 @pytest.mark.parametrize("scale", [1, 1e4])
 def test_a_mask_without_a_legal_path_names_the_sentence(method, scale):

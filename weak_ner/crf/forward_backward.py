@@ -1,252 +1,219 @@
 """Forward-backward over weighted paths. The marginals that it finds are also the gradient of the log partition.
 
 It runs in scaled probabilities, which need no logarithm per step. A sentence whose probabilities are too far apart for
-that, as with logits of 1e4, is redone in log space.
+that, as with logits of 1e4, is left to `log_space`.
 """
+
+import math
 
 import numpy as np
 
-from weak_ner.crf.compiled import LANES, constrain, inside_tag, kernel
+from weak_ner.crf.compiled import inlined, lean_kernel
+from weak_ner.crf.lattice import GAP, OUT_OF_RANGE, constrain, inside_tag, length_of
+from weak_ner.crf.simd import DOUBLES, Vector, filled, load, load_doubles, store, total, where
 
-# Together these keep every product in the scaled sweep inside float64's range.
-MAX_EMISSION_GAP = 100.0
+# Together these keep every product inside float64's range.
+MAX_EMISSION = 80.0
 MAX_TRANSITION = 25.0
-MIN_SHARE = 1e-120
+MIN_ALPHA = 1e-120
+STEP_TABLES, TOKEN_TABLES = 3, 5
 
 
-@kernel
-def _exp(x: float) -> float:
-    """exp on [-100, 0] to nine digits, in arithmetic that vectorises; the C library's exp would be half of the time."""
-    x *= 1 / 512
-    y = 1 + x * (
-        1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x * (1 / 5040 + x / 40320))))))
-    )
-    for _ in range(9):
-        y *= y
+@inlined
+def _exp(x: Vector) -> Vector:
+    """exp on [-80, 80] to nine digits."""
+    x = x * (1 / 256)
+    y = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880)))
+    y = 1.0 + x * (1.0 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * y)))))
+    for _ in range(8):
+        y = y * y
     return y
 
 
-@kernel
-def _scaled_forward(
-    potentials: np.ndarray, lengths: np.ndarray, steps: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Returns alpha (time, tags, lanes), the scales (time, lanes), log Z (lanes,) and which lanes lost precision."""
-    time, tags, lanes = potentials.shape
-    alpha, scales = np.zeros((time, tags, lanes)), np.zeros((time, lanes))
-    log_z, product, lost = np.zeros(lanes), np.ones(lanes), np.zeros(lanes, np.int64)
-    for t in range(time):
-        for after in range(tags):
-            for before in range(tags if t else 0):
-                step = steps[before, after]
-                if step > 0:
-                    for lane in range(lanes):
-                        alpha[t, after, lane] += alpha[t - 1, before, lane] * step
-            for lane in range(lanes):
-                alpha[t, after, lane] = (alpha[t, after, lane] + (t == 0)) * potentials[t, after, lane]
-                scales[t, lane] += alpha[t, after, lane]
-        for lane in range(lanes):
-            total = scales[t, lane]
-            scales[t, lane] = 1 / total if total > 0 else 0.0
-            if t < lengths[lane]:
-                product[lane] *= total
-                if not 1e-30 < product[lane] < 1e30 or t == lengths[lane] - 1:
-                    log_z[lane] += np.log(product[lane])
-                    product[lane] = 1.0
-        for tag in range(tags):
-            for lane in range(lanes):
-                share = alpha[t, tag, lane] * scales[t, lane]
-                alpha[t, tag, lane] = share
-                lost[lane] |= (share > 0) & (share < MIN_SHARE)
-    return alpha, scales, log_z, lost
+@inlined
+def _combine(weights: np.ndarray, count: int, matrix: np.ndarray, column: int) -> Vector:
+    """One vector of `weights[:count] @ matrix[:count]`, in two sums that do not wait for each other."""
+    width, even, odd = matrix.shape[1], filled(0.0), filled(0.0)
+    if count & 1:
+        even = weights[0] * load(matrix, column)
+    for row in range(count & 1, count, 2):
+        odd = odd + weights[row] * load(matrix, row * width + column)
+        even = even + weights[row + 1] * load(matrix, (row + 1) * width + column)
+    return even + odd
 
 
-@kernel
-def _scaled_backward(
-    potentials: np.ndarray, lengths: np.ndarray, steps: np.ndarray, alpha: np.ndarray, scales: np.ndarray, spans: bool
-) -> np.ndarray:
-    """Turns `alpha` into marginals and, with `spans`, `potentials` into `continuing`. Returns pairs (tags, tags, lanes)."""
-    time, tags, lanes = potentials.shape
-    pairs, beta, ahead = np.zeros((tags, tags, lanes)), np.zeros((tags, lanes)), np.zeros((tags, lanes))
-    for t in range(time - 1, -1, -1):
+@inlined
+def _exponentiate(scores: np.ndarray, steps: np.ndarray) -> bool:
+    """Fills the first two `steps` as `constrain` does, with probabilities. Returns whether the scores are in range."""
+    constrain(scores, steps[0], steps[1])
+    outliers = filled(0.0)
+    for at in range(0, steps[:2].size, DOUBLES):
+        score = load(steps, at)
+        legal = score > -np.inf
+        store(steps, at, where(legal, _exp(score), 0.0))
+        outliers = outliers + where(legal, where(score * score > MAX_TRANSITION**2, filled(1.0), 0.0), 0.0)
+    return total(outliers) == 0
+
+
+@inlined
+def _fill_potentials(emissions: np.ndarray, length: int, back: np.ndarray, potentials: np.ndarray) -> bool:
+    """exp(emissions), with the step to the sentence's end. Returns whether they are in range."""
+    tags, width, outliers = emissions.shape[1], potentials.shape[1], filled(0.0)
+    for column in range(0, width, DOUBLES):
+        for t in range(length):
+            emission = load_doubles(emissions, t * tags + column, tags - column)
+            outliers = where(emission * emission < MAX_EMISSION**2, outliers, 1.0)
+            store(potentials, t * width + column, _exp(emission))
+        last = (length - 1) * width + column
+        store(potentials, last, load(potentials, last) * load(back, tags * width + column))
+    return total(outliers) == 0
+
+
+@inlined
+def _weigh(weights: np.ndarray, length: int, potentials: np.ndarray) -> None:
+    tags, width = weights.shape[1], potentials.shape[1]
+    for column in range(0, width, DOUBLES):
+        for t in range(length):
+            at = t * width + column
+            store(potentials, at, load(potentials, at) * load_doubles(weights, t * tags + column, tags - column))
+
+
+@inlined
+def _forward(length: int, onward: np.ndarray, potentials: np.ndarray, alpha: np.ndarray, scales: np.ndarray) -> float:
+    """Returns log Z, which is not finite if precision was lost. `alpha[t] * scales[t, 0]` sums to one."""
+    tags, width = len(onward) - 1, alpha.shape[1]
+    scale, product, log_z, lost = 1.0, 1.0, 0.0, filled(0.0)
+    for t in range(length):
+        sums = filled(0.0)
+        for column in range(0, width, DOUBLES):
+            reach = _combine(alpha[t - 1], tags, onward, column) if t else load(onward, tags * width + column)
+            value = reach * (load(potentials, t * width + column) * scale)
+            store(alpha, t * width + column, value)
+            sums, lost = sums + value, lost + where(value < MIN_ALPHA, value, 0.0)
+        mass = total(sums)
+        scales[t, 0] = scale = 1 / mass
+        product *= mass
+        if not 1e-100 < product < 1e100:
+            log_z, product = log_z + math.log(product), 1.0
+    return log_z + math.log(product) if total(lost) == 0 else np.nan
+
+
+@inlined
+def _backward(length: int, back: np.ndarray, tables: np.ndarray, subtract: bool) -> None:
+    """Normalises `alpha`, fills `ahead`, and writes the marginals to `sums` or subtracts them from it."""
+    potentials, alpha, scales, ahead, sums = tables[0], tables[1], tables[2], tables[3], tables[4]
+    tags, width = len(back) - 1, alpha.shape[1]
+    for t in range(length - 1, -1, -1):
+        for column in range(0, width, DOUBLES):
+            at = t * width + column
+            here = load(alpha, at) * scales[t, 0]
+            beta = _combine(ahead[t + 1], tags, back, column) if t < length - 1 else filled(1.0)
+            beta = where(here > 0.0, beta, 0.0)  # an unreachable tag's is unbounded, and of no use
+            store(alpha, at, here)
+            store(ahead, at, load(potentials, at) * scales[t, 0] * beta)
+            store(sums, at, load(sums, at) - here * beta if subtract else here * beta)
+
+
+@inlined
+def _count(length: int, onward: np.ndarray, tables: np.ndarray, subtract: bool, counts: np.ndarray) -> None:
+    """How often each step is expected, with the sentence's start and end in the last row and column."""
+    alpha, ahead, sums = tables[1], tables[3, 1:], tables[4]
+    tags, width = len(onward) - 1, alpha.shape[1]
+    for column in range(0, width, DOUBLES):
         for before in range(tags):
-            for lane in range(lanes):
-                beta[before, lane] = t == lengths[lane] - 1
-            for after in range(tags):
-                step = steps[before, after]
-                if step > 0:
-                    for lane in range(lanes):
-                        onward = step * ahead[after, lane]
-                        beta[before, lane] += onward
-                        pairs[before, after, lane] += alpha[t, before, lane] * onward
-        for tag in range(tags):
-            inside = inside_tag(tag)  # never below `tag`, so its `ahead` is still that of step t + 1
-            for lane in range(lanes):
-                # An unreachable tag's beta is unbounded, and of no use.
-                rest = beta[tag, lane] if alpha[t, tag, lane] > 0 else 0.0
-                potential = potentials[t, tag, lane]
-                if spans:
-                    potentials[t, tag, lane] = alpha[t, tag, lane] * steps[tag, inside] * ahead[inside, lane]
-                ahead[tag, lane] = potential * scales[t, lane] * rest
-                alpha[t, tag, lane] *= rest
-    return pairs
-
-
-@kernel
-def _log_space(
-    emissions: np.ndarray,
-    weights: np.ndarray,
-    weighted: bool,
-    transitions: np.ndarray,
-    sign: float,
-    marginals: np.ndarray,
-    pairs: np.ndarray,
-    continuing: np.ndarray,
-) -> float:
-    """One sentence, at any scale. Adds `sign` times its results to the outputs, and returns log Z."""
-    time, tags = emissions.shape
-    scores, alpha, beta = np.empty((time, tags)), np.full((time, tags), -np.inf), np.full((time, tags), -np.inf)
-    log_z = -np.inf
-    for t in range(time):
-        for after in range(tags):
-            scores[t, after] = np.float64(emissions[t, after])
-            if weighted:
-                scores[t, after] += np.log(np.float64(weights[t, after]))
-            reach = -np.inf if t else transitions[tags, after]
-            for before in range(tags if t else 0):
-                reach = np.logaddexp(reach, alpha[t - 1, before] + transitions[before, after])
-            alpha[t, after] = reach + scores[t, after]
+            at = before * width + column
+            count = load(onward, at) * _combine(alpha[:, before], length - 1, ahead, column)
+            store(counts, at, load(counts, at) - count if subtract else count)
+        store(counts, tags * width + column, load(sums, column))
     for tag in range(tags):
-        beta[time - 1, tag] = transitions[tag, tags]
-        log_z = np.logaddexp(log_z, alpha[time - 1, tag] + beta[time - 1, tag])
-    for t in range(time - 1, -1, -1):
-        for before in range(tags):
-            for after in range(tags if t < time - 1 else 0):
-                onward = transitions[before, after] + scores[t + 1, after] + beta[t + 1, after]
-                beta[t, before] = np.logaddexp(beta[t, before], onward)
-                pair = sign * np.exp(alpha[t, before] + onward - log_z)
-                pairs[before, after] += pair
-                if len(continuing) and after == inside_tag(before):
-                    continuing[t, before] = pair
-            marginals[t, before] += sign * np.exp(alpha[t, before] + beta[t, before] - log_z)
-    return log_z
+        counts[tag, tags] = sums[length - 1, tag]
 
 
-@kernel
-def _potentials(
-    emissions: np.ndarray, lengths: np.ndarray, weights: np.ndarray, steps: np.ndarray, copies: int, extreme: np.ndarray
-) -> np.ndarray:
-    """(time, tags, copies x sentences): shifted exp(emissions), zero in the padding. The last copy is weighted."""
-    count, _, tags = emissions.shape
-    time = 0
-    for row in range(count):
-        time = max(time, lengths[row])
-    potentials = np.empty((time, tags, copies * count))
-    peak, last = np.empty(count), (copies - 1) * count
-    for t in range(time):
-        for row in range(count):
-            peak[row] = emissions[row, t, 0]
-            for tag in range(tags):
-                potentials[t, tag, row] = emissions[row, t, tag]
-                peak[row] = max(peak[row], emissions[row, t, tag])
-        for tag in range(tags):
-            for row in range(count):
-                gap, present = potentials[t, tag, row] - peak[row], t < lengths[row]
-                extreme[row] |= present & (not gap >= -MAX_EMISSION_GAP)
-                potentials[t, tag, row] = _exp(gap) if present else 0.0
-            for row in range(count if len(weights) else 0):
-                weight = weights[row, t, tag] if t < lengths[row] else 0.0
-                potentials[t, tag, last + row] = potentials[t, tag, row] * weight
-    for lane in range(copies * count):
-        for tag in range(tags if lengths[lane % count] else 0):
-            potentials[0, tag, lane] *= steps[tags, tag]
-            potentials[lengths[lane % count] - 1, tag, lane] *= steps[tag, tags]
-    return potentials
-
-
-@kernel
+@lean_kernel
 def forward_backward(
-    emissions: np.ndarray, lengths: np.ndarray, scores: np.ndarray, weights: np.ndarray, contrast: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
+    emissions: np.ndarray,
+    mask: np.ndarray,
+    weights: np.ndarray,
+    scores: np.ndarray,
+    contrast: bool,
+    steps: np.ndarray,
+    tables: np.ndarray,
+    status: np.ndarray,
+    loss: np.ndarray,
+    marginals: np.ndarray,
+    counts: np.ndarray,
+    continuing: np.ndarray,
+) -> bool:
     """Sums over the paths of each sentence, each path counted by the product of its tags' weights.
 
-    emissions: (batch, time, tags). weights: the same, or empty for all ones. scores: the unconstrained transitions.
+    emissions: (batch, time, tags). weights: the same, or empty for all ones.
+    Working space: steps (STEP_TABLES, tags + 1, width) and tables (TOKEN_TABLES, time, width).
 
-    Returns the loss (batch,); the marginals (batch, time, tags); the expected count of each transition
-    (batch, tags + 1, tags + 1); `continuing` (batch, time, tags), the probability of a tag with its name going on; and
-    the first sentence without a path, or -1. With `contrast`, marginals and counts are those of all paths less those
-    of the weighted ones, which is the gradient of the loss, and `continuing` is left out.
+    Fills, where they are not empty: `loss` (batch,); `marginals` (batch, time, tags); the expected `counts` of the
+    steps (batch, tags + 1, width); and `continuing` (batch, time, tags), the probability of a tag with its name going
+    on. With `contrast`, each is that of all paths less that of the weighted ones: the loss and its gradient.
+    Returns whether any sentence has a `status`.
     """
-    batch, time, tags = emissions.shape
-    transitions = constrain(scores)
-    steps, steep = np.empty((tags + 1, tags + 1)), False
-    for before in range(tags + 1):
-        for after in range(tags + 1):
-            steps[before, after] = np.exp(transitions[before, after])
-            steep |= not abs(scores[before, after]) <= MAX_TRANSITION
-    loss, marginals = np.zeros(batch, emissions.dtype), np.zeros((batch, time, tags), emissions.dtype)
-    pairs = np.zeros((batch, tags + 1, tags + 1), emissions.dtype)
-    continuing = np.zeros((batch, 0 if contrast else time, tags), emissions.dtype)
-    copies = 2 if contrast else 1
-    for first in range(0, batch, LANES // copies):
-        last = min(first + LANES // copies, batch)
-        count = last - first
-        extreme, lane_lengths = np.zeros(count, np.int64), np.empty(copies * count, np.int64)
-        for lane in range(copies * count):
-            lane_lengths[lane] = lengths[first + lane % count]
-        potentials = _potentials(
-            emissions[first:last], lengths[first:last], weights[first:last], steps, copies, extreme
-        )
-        alpha, scales, log_z, lost = _scaled_forward(potentials, lane_lengths, steps)
-        lane_pairs = _scaled_backward(potentials, lane_lengths, steps, alpha, scales, not contrast)
-        for lane in range(count):
-            row, other = first + lane, (copies - 1) * count + lane
-            length, minus = lengths[row], copies - 1.0
-            if length == 0:
-                continue
-            if steep or extreme[lane] or lost[lane] or lost[other]:
-                weighted = len(weights) > 0
-                for copy in range(copies):
-                    log_z[copy * count + lane] = _log_space(
-                        emissions[row, :length],
-                        weights[row] if weighted else np.empty((0, 0), weights.dtype),
-                        weighted and copy == copies - 1,
-                        transitions,
-                        1.0 - 2 * copy,
-                        marginals[row],
-                        pairs[row],
-                        continuing[row],
-                    )
-            else:
-                for t in range(length):
-                    for tag in range(tags):
-                        marginals[row, t, tag] = alpha[t, tag, lane] - minus * alpha[t, tag, other]
-                for t in range(0 if contrast else length):
-                    for tag in range(tags):
-                        continuing[row, t, tag] = potentials[t, tag, lane]
-                for before in range(tags):
-                    for after in range(tags):
-                        pairs[row, before, after] = (
-                            lane_pairs[before, after, lane] - minus * lane_pairs[before, after, other]
-                        )
-            if log_z[other] == -np.inf:
-                return loss, marginals, pairs, continuing, row
-            loss[row] = log_z[lane] - log_z[other]
+    steps_in_range, onward, back = _exponentiate(scores, steps), steps[0], steps[1]
+    tags, failed = emissions.shape[2], False
+    for row in range(len(mask)):
+        length = length_of(mask[row])
+        if length == 0:
+            continue
+        fine = length > 0 and steps_in_range and _fill_potentials(emissions[row], length, back, tables[0])
+        difference = 0.0
+        for sweep in range(1 + contrast if fine else 0):
+            if sweep == contrast and len(weights):
+                _weigh(weights[row], length, tables[0])
+            difference = _forward(length, onward, tables[0], tables[1], tables[2]) - difference
+            if len(marginals):
+                _backward(length, back, tables, sweep == 1)
+            if len(counts):
+                _count(length, onward, tables, sweep == 1, steps[2])
+        if not fine or not math.isfinite(difference):
+            status[row], failed = GAP if length < 0 else OUT_OF_RANGE, True
+            continue
+        loss[row] = 0.0 - difference
+        for at in range(0, steps[2].size if len(counts) else 0, DOUBLES):
+            store(counts[row], at, load(steps[2], at))
+        for t in range(length if len(marginals) else 0):
             for tag in range(tags):
-                pairs[row, tags, tag], pairs[row, tag, tags] = marginals[row, 0, tag], marginals[row, length - 1, tag]
-    return loss, marginals, pairs, continuing, -1
+                marginals[row, t, tag] = tables[4, t, tag]
+        for t in range(length - 1 if len(continuing) else 0):
+            for tag in range(tags):
+                inside = inside_tag(tag)
+                continuing[row, t, tag] = tables[1, t, tag] * onward[tag, inside] * tables[3, t + 1, inside]
+    return failed
 
 
-@kernel
-def span_probabilities(marginals: np.ndarray, continuing: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """For spans (count, 4) of sentence, start, end and type: the probability of exactly that name."""
-    probabilities = np.empty(len(spans))
+@lean_kernel
+def chain_rule(
+    upstream: np.ndarray, marginals: np.ndarray, counts: np.ndarray, by_emission: np.ndarray, by_score: np.ndarray
+) -> None:
+    """Weighs each sentence's gradient by `upstream`."""
+    for row in range(len(upstream)):
+        weight = upstream[row]
+        source, target = marginals[row].flat, by_emission[row].flat
+        for at in range(marginals[row].size):
+            target[at] = weight * source[at]
+        for before in range(len(by_score)):
+            for after in range(len(by_score)):
+                by_score[before, after] += weight * counts[row, before, after]
+
+
+@lean_kernel
+def span_probabilities(marginals: np.ndarray, continuing: np.ndarray, spans: np.ndarray, found: np.ndarray) -> bool:
+    """Each span's probability of being exactly a name. Returns False if one lies outside the batch."""
+    batch, time, tags = marginals.shape
     for index in range(len(spans)):
         row, start, end, tag = spans[index, 0], spans[index, 1], spans[index, 2], 2 * spans[index, 3] + 1
+        if not (0 <= row < batch and 0 <= start < end <= time and 0 < tag < tags):
+            return False
         probability = np.float64(marginals[row, start, tag])
         for t in range(start, end):
             here = marginals[row, t, tag]
             goes_on = min(continuing[row, t, tag] / here, 1.0) if here > 0 else 0.0
             probability *= goes_on if t < end - 1 else 1 - goes_on
             tag = inside_tag(tag)
-        probabilities[index] = min(probability, 1.0)
-    return probabilities
+        found[index] = min(probability, 1.0)
+    return True

@@ -67,8 +67,11 @@ class Batch:
         numbers = Numbering()
         flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int64)
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        lexicon, starts = Lexicon(list(numbers), np.bincount(flat)), np.cumsum(lengths) - lengths
-        filled = np.flatnonzero(lengths)
+        lexicon = Lexicon(list(numbers), np.bincount(flat))
+        if len(sentences) == 1 and len(flat):  # sorting and padding would be a tenth of its time
+            yield np.zeros(1, np.int64), cls(lexicon, flat[None], lengths)
+            return
+        starts, filled = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
         for group in batches_by_length(lengths[filled], lengths[filled], batch_size):
             rows = filled[group]
             yield rows, cls(lexicon, flat[grid(starts[rows], lengths[rows])], lengths[rows])
@@ -91,8 +94,12 @@ class Batch:
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the batch's distinct words, and (batch, time) each token's place among them."""
-        ids, rows = np.unique(self.word_ids, return_inverse=True)
-        return ids, rows.reshape(self.word_ids.shape)
+        if len(self.lexicon.words) > 8 * self.word_ids.size:
+            ids, rows = np.unique(self.word_ids, return_inverse=True)
+            return ids, rows.reshape(self.word_ids.shape)
+        seen = np.zeros(len(self.lexicon.words), bool)  # faster than sorting, while the lexicon is small
+        seen[self.word_ids] = True
+        return seen.nonzero()[0], (seen.cumsum() - 1)[self.word_ids]
 
     def to_json(self) -> list[list[str]]:
         """For `allennlp evaluate --predictions-output-file`."""
@@ -108,7 +115,7 @@ def grid(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def batches_by_length(
     lengths: np.ndarray, keys: np.ndarray, batch_size: int, max_tokens: int = MAX_BATCH_TOKENS
 ) -> list[np.ndarray]:
-    """Indices in order of `keys`, cut into batches: smaller ones where `batch_size` long sentences would fill memory."""
+    """Indices in order of `keys`, cut into batches: smaller ones where so many long sentences would fill memory."""
     order, batches, start = np.argsort(keys, kind="stable"), [], 0
     while start < len(order):
         longest = np.maximum.accumulate(lengths[order[start : start + batch_size]])

@@ -17,8 +17,10 @@ def _hashes(words: list[str]) -> np.ndarray:
 
 def _pairs(batch: Batch) -> np.ndarray:
     """(batch, time): a key for each token with the next."""
-    hashes = np.pad(batch.lexicon.table(_hashes)[batch.word_ids] * batch.present, ((0, 0), (0, 1)))
-    return hashes[:, :-1] << 31 | hashes[:, 1:]
+    hashes = batch.lexicon.table(_hashes)[batch.word_ids] * batch.present
+    keys = hashes << 31
+    keys[:, :-1] |= hashes[:, 1:]
+    return keys
 
 
 @Embedder.register("bigrams")

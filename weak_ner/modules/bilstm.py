@@ -1,105 +1,119 @@
 """A bidirectional LSTM encoder that gives `torch.nn.LSTM`'s results at several times its speed on a CPU."""
 
 import threading
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
 import numpy as np
 import torch
 from allennlp.modules.seq2seq_encoders import Seq2SeqEncoder
-from overrides import overrides
-from threadpoolctl import ThreadpoolController
 from torch import Tensor
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from weak_ner.crf.simd import FLOATS
 from weak_ner.modules import lstm_kernels as kernels
+from weak_ner.modules.freezing import Freezable
+from weak_ner.modules.products import panel_count, transposed_to_panels
 
-SENTENCES_PER_TASK = 32  # matrix products on fewer rows run well below the processor's peak
-_one_at_a_time = threading.Lock()  # the thread limits below are the whole process's
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+SENTENCES_PER_TASK = 12  # matrix products on fewer rows wait for memory
+_one_at_a_time = threading.Lock()  # not every threading layer of numba's may be entered twice
 
 
 def _run(each_task: Callable[..., None], all_tasks: Callable[..., None], tasks: int, *arguments: Any) -> None:
     threads = torch.get_num_threads()
-    with _one_at_a_time, _blas().limit(limits=1):
-        if threads == 1:
-            for task in range(tasks):
-                each_task(task, *arguments)
-        else:
-            numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-            all_tasks(*arguments)
+    if threads == 1:
+        for task in range(tasks):
+            each_task(task, *arguments)
+        return
+    with _one_at_a_time:
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+        all_tasks(*arguments)
+
+
+def _arrays(parameters: Iterable[Tensor]) -> list[np.ndarray]:
+    """For each direction: input weights, recurrent weights and two biases."""
+    return [np.ascontiguousarray(one.detach().cpu().numpy(), np.float32) for one in parameters]
+
+
+def _lay_out(arrays: list[np.ndarray]) -> kernels.Weights:
+    # PyTorch's memory starts on a cache line.
+    panels = [
+        torch.empty(2, panel_count(len(one)), one.shape[1], FLOATS, dtype=torch.float32).numpy() for one in arrays[:2]
+    ]
+    for side in range(2):
+        for kind in range(2):
+            transposed_to_panels(arrays[4 * side + kind], panels[kind][side])
+    return kernels.Weights(panels[0], panels[1], np.array([arrays[2] + arrays[3], arrays[6] + arrays[7]]))
+
+
+def _pack(lengths: np.ndarray, time: int) -> kernels.Packing:
+    tasks = 2 * max(1, min(torch.get_num_threads() // 2, len(lengths) // SENTENCES_PER_TASK))
+    places = np.empty(2 * int(lengths.sum()), np.int64)
+    packing = kernels.Packing(places, np.zeros((tasks, time), np.int64), np.zeros(tasks + 1, np.int64))
+    kernels.pack(lengths, (-lengths).argsort(kind="stable"), packing)
+    return packing
 
 
 def _forward(
     table: Tensor, rows: np.ndarray, lengths: np.ndarray, weights: kernels.Weights, training: bool
 ) -> tuple[Tensor, kernels.Packing, kernels.Trace]:
-    (batch, time), size = rows.shape, weights.recurrent.shape[2]
-    groups = max(1, min(torch.get_num_threads() // 2, batch // SENTENCES_PER_TASK))
-    packing = kernels.pack(lengths, np.argsort(-lengths, kind="stable"), time, groups)
-    traced = len(packing.places) if training else 0
-    trace = kernels.Trace(*(np.empty((traced, width), np.float32) for width in (table.shape[1], 4 * size, size, size)))
-    output = np.empty((batch, time, 2 * size), np.float32)
-    output[np.arange(time) >= lengths[:, None]] = 0
-    inputs = table.detach().float().contiguous().numpy(), rows.astype(np.int64, copy=False).ravel()
-    _run(
-        kernels.forward_task,
-        kernels.forward_tasks,
-        2 * groups,
-        *inputs,
-        packing,
-        weights,
-        trace,
-        output.reshape(-1, 2, size),
-    )
-    return torch.from_numpy(output), packing, trace
+    inputs, size = np.ascontiguousarray(table.detach().numpy(), np.float32), weights.recurrent.shape[2]
+    if inputs.shape[1] != weights.input.shape[2]:  # the kernels check no bounds
+        raise ValueError(f"expected inputs of width {weights.input.shape[2]}, got {inputs.shape[1]}")
+    packing = _pack(lengths, rows.shape[1])
+    tokens = len(packing.places)
+    shapes = (tokens, inputs.shape[1]), (tokens, 4 * size), (tokens * training, size), (tokens * training, size)
+    trace = kernels.Trace(*[np.empty(shape, np.float32) for shape in shapes])
+    output = np.empty((rows.size, 2, size), np.float32)
+    if tokens < 2 * rows.size:
+        output[(np.arange(rows.shape[1]) >= lengths[:, None]).ravel()] = 0
+    if tokens:
+        arguments = inputs, rows.astype(np.int64, copy=False).ravel(), packing, weights, trace, output
+        _run(kernels.forward_task, kernels.forward_tasks, len(packing.sizes), *arguments)
+    return torch.from_numpy(output.reshape(*rows.shape, 2 * size)), packing, trace
 
 
 class _Recurrence(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, table: Tensor, rows: np.ndarray, lengths: np.ndarray, *parameters: Tensor) -> Tensor:
-        ctx.weights = _kernel_weights(*parameters)
-        output, ctx.packing, ctx.trace = _forward(table, rows, lengths, ctx.weights, training=True)
+    def forward(ctx: Any, inputs: Tensor, lengths: np.ndarray, *parameters: Tensor) -> Tensor:
+        ctx.save_for_backward(*parameters)
+        rows = np.arange(inputs.shape[0] * inputs.shape[1]).reshape(inputs.shape[:2])
+        output, ctx.packing, ctx.trace = _forward(
+            inputs.flatten(0, 1), rows, lengths, _lay_out(_arrays(parameters)), training=True
+        )
         return output
 
     @staticmethod
-    def backward(ctx: Any, by_output: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
-        weights, tasks = ctx.weights, len(ctx.packing.sizes)
+    def backward(ctx: Any, by_output: Tensor) -> tuple[Tensor | None, ...]:
         trace, ctx.trace = ctx.trace, None
         if trace is None:
             raise RuntimeError("the `bilstm` encoder can be differentiated only once; use `lstm` to retain the graph")
+        arrays, tasks = _arrays(ctx.saved_tensors), len(ctx.packing.sizes)
+        weights = kernels.Weights(*(np.array(arrays[kind::4]) for kind in range(3)))
         by_token = by_output.contiguous().numpy().reshape(-1, 2, weights.recurrent.shape[2])
         gradients = kernels.Gradients(
             np.zeros((2, len(by_token), weights.input.shape[2]), np.float32),
-            *(
-                np.zeros((tasks, *part.shape[1:]), np.float32)
-                for part in (weights.input, weights.recurrent, weights.bias)
-            ),
+            *(np.zeros((tasks, *one.shape), np.float32) for one in arrays[:3]),
         )
         _run(kernels.backward_task, kernels.backward_tasks, tasks, by_token, ctx.packing, weights, trace, gradients)
-        tokens, *by_task = map(torch.from_numpy, gradients)
-        by_parameter = (part if tasks == 2 else part.view(-1, 2, *part.shape[1:]).sum(0) for part in by_task)
-        return tokens[0] + tokens[1], None, None, *by_parameter
-
-
-def _kernel_weights(from_input: Tensor, recurrent: Tensor, bias: Tensor) -> kernels.Weights:
-    parts = from_input, recurrent, recurrent.transpose(1, 2), bias
-    return kernels.Weights(*(np.ascontiguousarray(part.detach().numpy()) for part in parts))
+        by_side = [part if tasks == 2 else part.reshape(-1, 2, *part.shape[1:]).sum(0) for part in gradients[1:]]
+        by_side.append(by_side[2].copy())  # the second bias
+        by_input = torch.from_numpy(gradients.tokens[0]).add_(torch.from_numpy(gradients.tokens[1]))
+        by_parameter = (torch.from_numpy(part[side]) for side in range(2) for part in by_side)
+        return by_input.view(*by_output.shape[:2], -1), None, *by_parameter
 
 
 @Seq2SeqEncoder.register("bilstm")
-class BiLstm(Seq2SeqEncoder):
+class BiLstm(Seq2SeqEncoder, Freezable):
     """One layer, with `hidden_size` units in each direction."""
 
     def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
         self.lstm = torch.nn.LSTM(input_size, hidden_size, batch_first=True, bidirectional=True)
-        self._frozen: kernels.Weights | None = None
+        # glibc gives memory back to the system above twice the largest block yet freed, and then each batch's buffers
+        # would fault their pages in again. This block is freed untouched.
+        np.empty(31 << 20, np.uint8)
 
     def get_input_dim(self) -> int:
         return self.lstm.input_size
@@ -112,30 +126,20 @@ class BiLstm(Seq2SeqEncoder):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """inputs: (batch, time, input). mask: (batch, time). Returns (batch, time, 2 x hidden), zero in the padding."""
-        lengths = mask.sum(dim=1).cpu()
+        if mask.shape != inputs.shape[:2]:
+            raise ValueError(f"expected a mask of shape {tuple(inputs.shape[:2])}, got {tuple(mask.shape)}")
+        lengths = mask.cpu().numpy().sum(axis=1, dtype=np.int64)
         if inputs.device.type != "cpu":
-            packed = pack_padded_sequence(inputs, lengths.clamp(min=1), batch_first=True, enforce_sorted=False)
+            packed = pack_padded_sequence(inputs, lengths.clip(min=1).tolist(), batch_first=True, enforce_sorted=False)
             output, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=mask.shape[1])
             return output * mask.unsqueeze(2)
-        table, rows = inputs.flatten(0, 1), np.arange(mask.numel()).reshape(mask.shape)
         if torch.is_grad_enabled():
-            return _Recurrence.apply(table, rows, lengths.numpy(), *self._stacked())
-        return self.read_table(table, rows, lengths.numpy())
+            return _Recurrence.apply(inputs, lengths, *self.lstm.parameters())
+        return self.read_table(inputs.flatten(0, 1), np.arange(mask.numel()).reshape(mask.shape), lengths)
 
     def read_table(self, table: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
         """`forward` on `table[rows]`, on the CPU and without gradients, projecting each distinct input only once."""
-        return _forward(table, rows, lengths, self._frozen or _kernel_weights(*self._stacked()), training=False)[0]
+        return _forward(table, rows, lengths, self.prepared_weights, training=False)[0]
 
-    def freeze(self) -> None:
-        """Lays the weights out for the kernels once, which is most of the time that one short sentence takes."""
-        self._frozen = _kernel_weights(*(part.cpu() for part in self._stacked()))
-
-    @overrides(check_signature=False)
-    def train(self, mode: bool = True) -> "BiLstm":
-        if mode:
-            self._frozen = None
-        return super().train(mode)
-
-    def _stacked(self) -> tuple[Tensor, Tensor, Tensor]:
-        from_input, recurrent, bias, second_bias = map(torch.stack, zip(*self.lstm.all_weights, strict=True))
-        return from_input, recurrent, bias + second_bias
+    def prepare_weights(self) -> kernels.Weights:
+        return _lay_out(_arrays(self.lstm.parameters()))

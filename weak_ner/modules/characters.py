@@ -1,5 +1,6 @@
 """A convolution over each word's characters (Cao et al. 2019, section 5.2)."""
 
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,13 @@ import torch
 from allennlp.data import Vocabulary
 from torch import Tensor
 
-from weak_ner.crf.compiled import kernel
+from weak_ner.crf.compiled import lean_kernel
+from weak_ner.crf.simd import FLOATS, filled, load_first, store_first, where
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.dataset_readers.settings import training_words
 from weak_ner.modules.embedder import Embedder
+from weak_ner.modules.freezing import Freezable
+from weak_ner.modules.products import ZERO
 
 MAX_CHARACTERS = 32  # a longer word keeps its two ends
 EDGE, UNKNOWN_CHARACTER = 0, 1
@@ -20,55 +24,59 @@ def _code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-@kernel
+@lean_kernel
 def _strongest(
-    responses: np.ndarray, characters: np.ndarray, bounds: np.ndarray, words: np.ndarray, remember: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """responses: (width, alphabet, filters). Returns each filter's highest sum over each word, and where it starts."""
-    width, _, filters = responses.shape
-    best = np.full((len(words), filters), -np.inf, np.float32)
-    places, total = np.zeros((len(words) if remember else 0, filters), np.int64), np.empty(filters, np.float32)
+    responses: np.ndarray,
+    characters: np.ndarray,
+    bounds: np.ndarray,
+    words: np.ndarray,
+    best: np.ndarray,
+    at: np.ndarray,
+) -> None:
+    """responses: (width, alphabet, filters). Fills (words, filters): each highest sum, and its place in the word."""
+    width, alphabet, filters = responses.shape
     for row in range(len(words)):
-        for start in range(bounds[words[row]], bounds[words[row] + 1] - width + 1):
-            for offset in range(width):
-                character = characters[start + offset]
-                for unit in range(filters):
-                    total[unit] = responses[offset, character, unit] + (total[unit] if offset else np.float32(0))
-            for unit in range(filters if remember else 0):
-                places[row, unit] = start if total[unit] > best[row, unit] else places[row, unit]
-            for unit in range(filters):
-                best[row, unit] = total[unit] if total[unit] > best[row, unit] else best[row, unit]
-    return best, places
+        first = bounds[words[row]]
+        for unit in range(0, filters, FLOATS):
+            count, top, place = filters - unit, filled(np.float32(-np.inf)), filled(ZERO)
+            for start in range(first, bounds[words[row] + 1] - width + 1):
+                total = filled(ZERO)
+                for offset in range(width):
+                    response = (offset * alphabet + characters[start + offset]) * filters
+                    total = total + load_first(responses, response + unit, count)
+                place, top = where(total > top, start - first, place), where(total > top, total, top)
+            store_first(best, row * filters + unit, count, top)
+            store_first(at, row * filters + unit, count, place)
 
 
-@kernel
-def _spread(upstream: np.ndarray, characters: np.ndarray, places: np.ndarray, gradient: np.ndarray) -> None:
-    for row in range(len(places)):
-        for offset in range(len(gradient)):
-            for unit in range(places.shape[1]):
-                gradient[offset, characters[places[row, unit] + offset], unit] += upstream[row, unit]
+@lean_kernel
+def _spread(upstream: np.ndarray, characters: np.ndarray, starts: np.ndarray, at: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(at)):
+        for unit in range(at.shape[1]):
+            start = starts[row] + int(at[row, unit])
+            for offset in range(len(out)):
+                out[offset, characters[start + offset], unit] += upstream[row, unit]
 
 
 class _MaxOverWindows(torch.autograd.Function):
     @staticmethod
-    def forward(
-        ctx: Any, responses: Tensor, characters: np.ndarray, bounds: np.ndarray, words: np.ndarray, remember: bool
-    ) -> Tensor:
-        best, ctx.places = _strongest(
-            responses.detach().cpu().contiguous().numpy(), characters, bounds, words, remember
+    def forward(ctx: Any, responses: Tensor, characters: np.ndarray, bounds: np.ndarray, words: np.ndarray) -> Tensor:
+        best, at = np.empty((2, len(words), responses.shape[2]), np.float32)
+        _strongest(
+            np.ascontiguousarray(responses.detach().cpu().numpy(), np.float32), characters, bounds, words, best, at
         )
-        ctx.characters, ctx.shape = characters, responses.shape
+        ctx.windows, ctx.shape = (characters, bounds[words], at), responses.shape
         return torch.from_numpy(best).to(responses.device)
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None, None]:
         gradient = np.zeros(ctx.shape, np.float32)
-        _spread(upstream.cpu().contiguous().numpy(), ctx.characters, ctx.places, gradient)
-        return torch.from_numpy(gradient).to(upstream.device), None, None, None, None
+        _spread(upstream.cpu().contiguous().numpy(), *ctx.windows, gradient)
+        return torch.from_numpy(gradient).to(upstream.device), None, None, None
 
 
 @Embedder.register("character_cnn")
-class CharacterCnn(Embedder):
+class CharacterCnn(Embedder, Freezable):
     """Character embeddings, a convolution, max-pooling and tanh.
 
     The convolution is linear, so each character's response at each offset is worked out once, and a window is a sum
@@ -77,8 +85,11 @@ class CharacterCnn(Embedder):
 
     def __init__(self, vocab: Vocabulary, dim: int = 30, filters: int = 30, width: int = 3) -> None:
         super().__init__()
-        self._alphabet = np.unique(_code_points("".join(training_words(vocab))))
-        self.embedding = torch.nn.Parameter(torch.randn(len(self._alphabet) + 2, dim))
+        alphabet = np.unique(_code_points("".join(training_words(vocab))))
+        self._ids = np.full(int(alphabet.max(initial=0)) + 2, UNKNOWN_CHARACTER, np.int32)  # the last for all beyond
+        self._ids[0] = EDGE
+        self._ids[alphabet] = np.arange(len(alphabet)) + 2
+        self.embedding = torch.nn.Parameter(torch.randn(len(alphabet) + 2, dim))
         self.convolution = torch.nn.Conv1d(dim, filters, width)
 
     def get_output_dim(self) -> int:
@@ -88,14 +99,13 @@ class CharacterCnn(Embedder):
         """All words' character ids in a row, each word between edge marks, and where each word starts."""
         half, edge = MAX_CHARACTERS // 2, "\0" * max(1, self.convolution.kernel_size[0] // 2)
         words = [(word or " ") if len(word) <= MAX_CHARACTERS else word[:half] + word[-half:] for word in words]
-        points = _code_points(edge + (2 * edge).join(words) + edge)
-        ids = np.minimum(np.searchsorted(self._alphabet, points), len(self._alphabet) - 1)
-        ids = np.where(self._alphabet[ids] == points, ids + 2, np.where(points == 0, EDGE, UNKNOWN_CHARACTER))
-        lengths = np.fromiter(map(len, words), np.int64, len(words)) + 2 * len(edge)
-        return ids.astype(np.int32), np.concatenate([[0], np.cumsum(lengths)])
+        ids = self._ids.take(_code_points(edge + (2 * edge).join(words) + edge), mode="clip")
+        return ids, np.fromiter(accumulate((len(word) + 2 * len(edge) for word in words), initial=0), np.int64)
+
+    def prepare_weights(self) -> Tensor:
+        """(width, alphabet, filters)"""
+        return self.embedding @ self.convolution.weight.permute(2, 1, 0)
 
     def forward(self, batch: Batch) -> Tensor:
-        responses = self.embedding @ self.convolution.weight.permute(2, 1, 0)  # (width, alphabet, filters)
-        characters, bounds = batch.lexicon.table(self.spell)
-        pooled = _MaxOverWindows.apply(responses, characters, bounds, batch.distinct[0], torch.is_grad_enabled())
+        pooled = _MaxOverWindows.apply(self.prepared_weights, *batch.lexicon.table(self.spell), batch.distinct[0])
         return torch.tanh(pooled + self.convolution.bias)

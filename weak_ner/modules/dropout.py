@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weak_ner.crf.compiled import kernel
+from weak_ner.crf.compiled import lean_kernel
 
 
-@kernel
+@lean_kernel
 def _drop(values: np.ndarray, dropped: np.ndarray, seed: int, rate: float) -> None:
     threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
     for index in range(len(values)):
@@ -32,7 +32,7 @@ class _Dropout(torch.autograd.Function):
         return _dropped(values, *ctx.draw)
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:
         return _dropped(upstream, *ctx.draw), None
 
 

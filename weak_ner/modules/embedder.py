@@ -23,5 +23,7 @@ class Embedder(torch.nn.Module, Registrable):
 
 def look_up(table: Tensor, ids: np.ndarray) -> Tensor:
     """`table[ids]`, through the indexing whose gradient is fastest on a CPU."""
+    if not torch.is_grad_enabled() and table.device.type == "cpu":  # on one sentence, NumPy is twice as fast
+        return torch.from_numpy(table.numpy().take(ids, axis=0))
     flat = torch.from_numpy(ids.reshape(-1)).to(table.device)
     return table.index_select(0, flat).view(*ids.shape, table.shape[1])

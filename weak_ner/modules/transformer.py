@@ -103,6 +103,8 @@ class TransformerEmbedder(Embedder):
         states, first_rows, rows = [], np.empty(len(lengths), np.int64), 0
         # Sentences of as many words differ in pieces, so they are grouped again. Larger groups gain nothing on a CPU.
         budget = PIECES_AT_ONCE.get(device.type, 1024)
+        if device.type == "cpu" and not self.training:  # few sentences in large groups would be a third padding
+            budget = min(budget, max(256, int(lengths.sum()) // 12))
         for group in batches_by_length(lengths + frame, lengths, len(lengths), budget):
             ends = lengths[group, None] + len(self._before)
             ids = np.pad(pieces[grid(starts[group], lengths[group])], ((0, 0), (len(self._before), len(self._after))))

@@ -6,6 +6,7 @@ from typing import Any, overload
 import numpy as np
 import torch
 
+from weak_ner.collector import collector_paused
 from weak_ner.corpus.passages import Passage
 from weak_ner.corpus.scoring import find_spans
 from weak_ner.corpus.sentence import Label, Sentence
@@ -13,7 +14,7 @@ from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.corpus.tokenizer import sentence_ranges
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.models.weak_tagger import WeakTagger
-from weak_ner.modules.bilstm import BiLstm
+from weak_ner.modules.freezing import Freezable
 
 Prediction = dict[str, Any]
 BATCH_SIZE = 1024
@@ -31,8 +32,9 @@ class Tagger:
         self.model = model.eval()
         self.tokenizer = model.tokenizer
         self.types = model.tag_set.types
-        if isinstance(model.encoder, BiLstm):
-            model.encoder.freeze()
+        for module in model.modules():
+            if isinstance(module, Freezable):
+                module.freeze()
 
     @overload
     def tag(self, texts: str, min_confidence: float = 0.0) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -57,6 +59,7 @@ class Tagger:
             for names in self._find_names(sentences, 0.0)
         ]
 
+    @collector_paused()
     def tag_inputs(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
         """One result for each text or sentence, in order."""
         split = [self._split(item.text if isinstance(item, Passage) else item) for item in inputs]
@@ -98,20 +101,21 @@ class Tagger:
         tokens, language = self.tokenizer.tokens, self.tokenizer.language
         return item, [(start, tokens(item[start:end])) for start, end in sentence_ranges(item, language)]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _find_names(self, sentences: Sequence[Sequence[str]], min_confidence: float) -> list[list[Name]]:
         names: list[list[Name]] = [[] for _ in sentences]
         for rows, batch in Batch.all_of(sentences, BATCH_SIZE):
             emissions = self.model.emissions(batch)
             tag_ids = self.model.decode(emissions, batch)
+            if not tag_ids.any():
+                continue
             time = tag_ids.shape[1]
             flat = find_spans(tag_ids.ravel(), np.arange(len(rows) + 1) * time)
-            if not len(flat):
-                continue
-            row = flat[:, 0] // time
-            spans = np.stack([row, flat[:, 0] - row * time, flat[:, 1] - row * time, flat[:, 2]], axis=1)
+            spans = np.empty((len(flat), 4), np.int64)
+            spans[:, 0], spans[:, 1:] = flat[:, 0] // time, flat
+            spans[:, 1:3] -= spans[:, :1] * time
             confidences = self.model.crf.span_probabilities(emissions, batch.mask, spans).round(4)
-            spans[:, 0] = rows[row]
+            spans[:, 0] = rows[spans[:, 0]]
             for (sentence, start, end, kind), confidence in zip(spans.tolist(), confidences.tolist(), strict=True):
                 if confidence >= min_confidence:
                     names[sentence].append((start, end, self.types[kind], confidence))

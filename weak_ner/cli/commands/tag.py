@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from weak_ner.cli import corpus_options as options
@@ -33,7 +35,7 @@ def tag(
     check_output(out, [model, *inputs], force)
     tokens = names = 0
     # A bar would break up results that go to the same terminal.
-    hidden = True if out == "-" and click.get_text_stream("stdout").isatty() else None
+    hidden = True if out == "-" and sys.stdout.isatty() else None
     with (
         atomic_output(out) as stream,
         tqdm(desc="Tagging", unit=" tokens", unit_scale=True, disable=hidden, leave=False) as bar,

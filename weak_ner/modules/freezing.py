@@ -1,0 +1,27 @@
+"""Work on a module's weights that tagging need not repeat for each batch."""
+
+from typing import Any
+
+import torch
+
+
+class Freezable(torch.nn.Module):
+    """From `freeze` until the next `train`, the weights are taken not to change."""
+
+    _frozen: Any = None
+
+    def prepare_weights(self) -> Any:
+        raise NotImplementedError
+
+    @property
+    def prepared_weights(self) -> Any:
+        return self.prepare_weights() if self._frozen is None or torch.is_grad_enabled() else self._frozen
+
+    def freeze(self) -> None:
+        with torch.no_grad():
+            self._frozen = self.prepare_weights()
+
+    def train(self, mode: bool = True) -> Any:
+        if mode:
+            self._frozen = None
+        return super().train(mode)
