@@ -16,6 +16,14 @@ SECTIONS = {
     "crf": "speed_crf.run",
     "epoch": "speed_allennlp.epoch",
     "inference": "speed_allennlp.inference",
+    "to-f1": "speed_to_f1.run",
+    "tagging": "speed_tagging.run",
+    "encoder": "speed_encoder.run",
+    "start-up": "speed_start_up.run",
+    "scaling": "speed_scaling.run",
+    "profile": "speed_profile.run",
+    "wiki": "speed_labelling.wiki",
+    "dictionary": "speed_labelling.dictionary",
 }
 CORPORA = {
     one.name: one for one in (speed_corpora.EC, speed_corpora.NEWS, speed_corpora.SETSWANA, speed_corpora.YORUBA)
@@ -29,11 +37,14 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("runs/speed"), help="for peers, models and scratch files")
     parser.add_argument("--corpus", action="append", choices=CORPORA, help="all if left out")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--spacy-seconds", type=float, default=3600, help="the longest that spaCy trains for to-f1")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {', '.join(sorted(unknown))}")
     corpora = [CORPORA[name] for name in arguments.corpus or CORPORA]
-    bench = speed_corpora.Bench(arguments.data.resolve(), arguments.out.resolve(), arguments.rounds, corpora)
+    bench = speed_corpora.Bench(
+        arguments.data.resolve(), arguments.out.resolve(), arguments.rounds, corpora, arguments.spacy_seconds
+    )
     bench.out.mkdir(parents=True, exist_ok=True)
     speed_peers.install(bench.out / "peers")
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # speed_gpu.py has the GPU's figures

@@ -4,12 +4,10 @@ import json
 from functools import partial
 
 import speed_configs
-from speed_models import trained
 from speed_process import allennlp_seconds, isolated, log_to
 from speed_timing import duration, in_turn, ratio, show
 
 PACKAGES = {"ours": ["weak_ner"], "peer": ["crf_tagger", "speed_stock_predictor", "weak_ner.training.optimizer"]}
-PREDICTED_TOKENS = 15_000
 
 
 def _included(side):
@@ -63,31 +61,24 @@ def _less_start_up(bench, command, archive, one_sentence, whole, *options):
     return total - start_up
 
 
-def _archives(bench, corpus):
-    peer = bench.out / f"{corpus.name}-peer" / "model.tar.gz"
-    if not peer.exists():
-        _training(bench, corpus, "peer")()
-    return {"ours": trained(bench, corpus), "peer": peer}
-
-
-def _sentences(bench, corpus, tokens):
-    """The first sentences of the two files, up to about this many tokens."""
-    for sentence in corpus.sentences(bench, "dev") + corpus.sentences(bench, "train"):
-        yield sentence
-        if (tokens := tokens - len(sentence.tokens)) <= 0:
-            return
+def _archive(bench, corpus, side):
+    """The one that `epoch` left."""
+    archive = bench.out / f"{corpus.name}-{side}" / "model.tar.gz"
+    if not archive.exists():
+        _training(bench, corpus, side)()
+    return archive
 
 
 def inference(bench):
     rows = []
     for corpus in bench.corpora:
-        archives = _archives(bench, corpus)
+        archives = {side: _archive(bench, corpus, side) for side in PACKAGES}
         for command, batch, target, tokens in (
             ("evaluate", None, 4, 50_000),
             ("predict", 1, 2, 5_000),
             ("predict", 64, 4, 30_000),
         ):
-            sentences, measures = list(_sentences(bench, corpus, tokens)), {}
+            sentences, measures = corpus.first(bench, tokens), {}
             for side, archive in archives.items():
                 options, parts = _included(side), {f"{side}-one": sentences[:1], f"{side}-all": sentences}
                 if command == "evaluate":

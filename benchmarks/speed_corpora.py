@@ -1,6 +1,8 @@
 """The corpora of the speed benchmarks, and their files in the forms that each side reads."""
 
 import json
+from bisect import bisect_left
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,19 +13,27 @@ class Corpus(NamedTuple):
     name: str
     train: str
     dev: str
+    language: str
     by_character: bool = False
 
     def sentences(self, bench, part):
         return list(read_corpus(bench.data / getattr(self, part), skip_bad_rows=True))
 
-    def texts(self, bench, part):
-        return [("" if self.by_character else " ").join(one.tokens) for one in self.sentences(bench, part)]
+    def first(self, bench, tokens):
+        """The dev sentences and then the training ones, up to about this many tokens."""
+        sentences = self.sentences(bench, "dev") + self.sentences(bench, "train")
+        ends = list(accumulate(len(one.tokens) for one in sentences))
+        return sentences[: bisect_left(ends, tokens) + 1]
+
+    def text_of(self, sentence):
+        return ("" if self.by_character else " ").join(sentence.tokens)
 
 
-EC = Corpus("EC", "ec/train", "ec/dev", by_character=True)
-NEWS = Corpus("NEWS", "news/train", "news/dev", by_character=True)
-SETSWANA = Corpus("Setswana", "setswana/train.txt", "setswana/dev.txt")
-YORUBA = Corpus("Yoruba", "yoruba/train.txt", "yoruba/dev.txt")
+EC = Corpus("EC", "ec/train", "ec/dev", "zh", by_character=True)
+NEWS = Corpus("NEWS", "news/train", "news/dev", "zh", by_character=True)
+SETSWANA = Corpus("Setswana", "setswana/train.txt", "setswana/dev.txt", "tn")
+YORUBA = Corpus("Yoruba", "yoruba/train.txt", "yoruba/dev.txt", "yo")
+ENGLISH = Corpus("Wikigold", "wikigold/distant.conll", "wikigold/dev.conll", "en")
 
 
 class Bench(NamedTuple):
@@ -31,6 +41,7 @@ class Bench(NamedTuple):
     out: Path  # scratch files, and models that later runs use again
     rounds: int
     corpora: list[Corpus]
+    spacy_seconds: float  # of training, after which spaCy is stopped even if it is still learning
 
     def write(self, name, lines):
         (self.out / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")

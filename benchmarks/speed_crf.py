@@ -12,8 +12,8 @@ from speed_timing import duration, race, ratio, seconds_of, show
 from weak_ner.corpus.tags import TagSet
 from weak_ner.crf import MaskedCrf
 
-BATCHES, LENGTHS, TAGS = (1, 32, 128), (10, 50, 200), (3, 11, 37)
-OUT_OF_THE_RACE = 1.5  # times the fastest peer's first timing
+SIZES, TAGS = ((1, 10), (1, 200), (16, 10), (32, 50), (128, 10), (128, 200)), (3, 11, 37)
+OUT_OF_THE_RACE = (3, 0.05), (2, 0.01), (1.3, 0)  # in each heat: times the fastest peer's seconds, plus seconds
 MAX_SCAN_CELLS = 3e7  # the parallel scans hold batch x length x tags^3 floats, and lose by far before this
 
 
@@ -91,18 +91,35 @@ SCANS = {"partial-tagger": partial_tagger, "torch-struct": torch_struct}
 
 def compare(peers, own, rounds):
     """Our seconds, and the fastest peer with its seconds."""
-    first = {name: seconds_of(job) for name, job in peers.items()}
-    first = {name: min(once, seconds_of(peers[name])) if once < 0.05 else once for name, once in first.items()}
-    close = {name: job for name, job in peers.items() if first[name] < OUT_OF_THE_RACE * min(first.values())}
+    best = {}
+    for factor, grace in OUT_OF_THE_RACE:
+        once = {name: seconds_of(job) for name, job in peers.items()}
+        best = {name: min(seconds, best.get(name, seconds)) for name, seconds in once.items()}
+        peers = {name: job for name, job in peers.items() if best[name] < factor * min(best.values()) + grace}
     own()
-    seconds = race(close | {"ours": own}, rounds)
+    seconds = race(peers | {"ours": own}, rounds)
     return seconds.pop("ours"), *min(seconds.items(), key=lambda item: item[1])
+
+
+class _Nothing(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, first, second):
+        return torch.empty(1)
+
+    @staticmethod
+    def backward(ctx, upstream):
+        return torch.empty(1), torch.empty(1)
+
+
+def _autograd_floor():
+    inputs = [torch.zeros(1, requires_grad=True) for _ in range(2)]
+    return race({"floor": lambda: torch.autograd.grad(_Nothing.apply(*inputs).sum(), inputs)}, 15)["floor"]
 
 
 def run(bench):
     warnings.filterwarnings("ignore", module="torch.distributions")
     rows = []
-    for tag_count, batch, length in itertools.product(TAGS, BATCHES, LENGTHS):
+    for tag_count, (batch, length) in itertools.product(TAGS, SIZES):
         problem = Problem(batch, length, tag_count)
         builders = LOOPS | (SCANS if batch * length * tag_count**3 < MAX_SCAN_CELLS else {})
         peers, own = {name: build(problem) for name, build in builders.items()}, ours(problem)
@@ -113,3 +130,4 @@ def run(bench):
         rows.append(row)
     header = ["Batch x length x tags", "Loss and gradient", "Fastest peer", "Ratio", "Viterbi", "Fastest peer", "Ratio"]
     show("The CRF", header, rows)
+    print(f"\nAutograd alone, through a function that computes nothing: {duration(_autograd_floor())}")

@@ -1,27 +1,60 @@
 """Models to tag with, trained once and only so long that they find names at a natural rate."""
 
-import speed_configs
+import shutil
+
+import speed_spacy
 from speed_process import isolated, log_to
 
-TRAINING_TOKENS = 400_000
+from weak_ner.plugin import FOR_TRAINING, import_plugin
+from weak_ner.training.recipes import fill_in
+
+TRAINING_TOKENS, SPACY_TRAINING_TOKENS = 100_000, 20_000
+ENCODER_SENTENCES = 24
 
 
-def _train(config, folder):
+def train_quietly(config, folder):
+    import_plugin(FOR_TRAINING)
     from weak_ner.training.run import train
 
     log_to(folder.with_suffix(".log"))
+    shutil.rmtree(folder, ignore_errors=True)
     train(config, folder)
 
 
 def _archive(folder, config):
     if not (folder / "model.tar.gz").exists():
-        isolated(_train, config, folder)
+        isolated(train_quietly, config, folder)
     return folder / "model.tar.gz"
 
 
-def trained(bench, corpus):
-    """The network of `speed_configs`."""
+def brief_default(path, epochs=1, batch_size=32, encoder=None):
+    """The network that `weak-ner train` gives by default, with one plain phase."""
+    fields = {"train_data_path": {"gold": [str(path)]}, "validation_data_path": None, "pretrained_encoder": encoder}
+    config, phase = fill_in("best", fields), {"name": "brief", "data": ["gold"]}
+    config["trainer"]["callbacks"][0]["phases"] = [phase | {"epochs": epochs, "batch_size": batch_size}]
+    return config
+
+
+def trained_default(bench, corpus):
     sentences = corpus.sentences(bench, "train")
     epochs = TRAINING_TOKENS // sum(len(one.tokens) for one in sentences) + 1
-    train = bench.write_corpus(f"{corpus.name}-train.jsonl", sentences)
-    return _archive(bench.out / f"{corpus.name}-trained", speed_configs.ours(corpus, train, None, epochs))
+    config = brief_default(bench.write_corpus(f"{corpus.name}-train.jsonl", sentences), epochs, batch_size=16)
+    return _archive(bench.out / f"{corpus.name}-default", config)
+
+
+def trained_encoder(bench, corpus, encoder):
+    path = bench.write_corpus(f"{corpus.name}-few.jsonl", corpus.sentences(bench, "train")[:ENCODER_SENTENCES])
+    return _archive(bench.out / f"{corpus.name}-encoder", brief_default(path, batch_size=4, encoder=encoder))
+
+
+def _train_spacy(bench, corpus, folder):
+    training = speed_spacy.Training(corpus, corpus.sentences(bench, "train"))
+    training.read(SPACY_TRAINING_TOKENS)
+    training.nlp.to_disk(folder)
+
+
+def spacy_pipeline(bench, corpus):
+    folder = bench.out / f"{corpus.name}-spacy"
+    if not folder.exists():
+        isolated(_train_spacy, bench, corpus, folder)
+    return folder

@@ -45,6 +45,8 @@ def untrained(recipe, sentences, device="cpu", extension="{}"):
     with tempfile.TemporaryDirectory() as folder:
         model = Model.from_params(Params(config["model"]), vocab=vocab, serialization_dir=folder).to(device)
     corpus.index_with(model.tag_set)
+    for embedder in model.embedders.values():
+        embedder.observe(corpus)
     learned = [[name, one] for name, one in model.named_parameters() if one.requires_grad]
     return Network(
         model, Optimizer.from_params(Params(config["trainer"]["optimizer"]), model_parameters=learned), corpus

@@ -5,7 +5,13 @@ import subprocess
 import sys
 from importlib import metadata
 
-PEERS = ["allennlp-models==2.10.1", "pytorch-crf==0.7.2", "pytorch-partial-tagger==0.1.18", "torch-struct==0.5"]
+PEERS = [
+    "allennlp-models==2.10.1",
+    "pytorch-crf==0.7.2",
+    "pytorch-partial-tagger==0.1.18",
+    "torch-struct==0.5",
+    "wikiextractor==3.1.0",
+]
 SHARED = ["torch", "numpy", "numba", "allennlp", "spacy", "transformers"]
 
 

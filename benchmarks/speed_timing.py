@@ -1,5 +1,6 @@
 """Interleaved timing, and the way that the speed benchmarks print it."""
 
+import gc
 import statistics
 import time
 
@@ -13,6 +14,24 @@ def seconds_of(job, repeats=1):
     for _ in range(repeats):
         job()
     return (time.perf_counter() - started) / repeats
+
+
+def clean_seconds_of(job):
+    """For a job long enough that it might pay for the garbage of the one before."""
+    gc.collect()
+    return seconds_of(job)
+
+
+def fastest_of(measures):
+    """A measure that tries all of a peer's settings the first time, and from then on only the best."""
+    left = list(measures)
+
+    def measure():
+        seconds, best = min(((one(), one) for one in left), key=lambda pair: pair[0])
+        left[:] = [best]
+        return seconds
+
+    return measure
 
 
 def in_turn(measures, rounds):

@@ -1,0 +1,27 @@
+"""Runs the benchmarks of `weak-ner wiki` and `weak-ner label`, whose figures are in the pages about those commands."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from weak_ner.labeling.executor import all_cores
+
+DUMP, TYPES = "wikipedia/tnwiki-20190720-pages-articles-multistream.xml.bz2", "wikipedia/tnwiki.types.json"
+
+
+def _run(bench, script, *arguments):
+    print(f"\n## {script}\n", flush=True)
+    path = os.pathsep.join([str(bench.out / "peers"), *filter(None, [os.environ.get("PYTHONPATH")])])
+    command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
+
+
+def wiki(bench):
+    options = "--language", "tn", "--cores", all_cores(), "--repeats", bench.rounds
+    _run(bench, "wiki_speed.py", bench.data / DUMP, bench.data / TYPES, *options)
+
+
+def dictionary(bench):
+    (bench.out / "dictionary").mkdir(exist_ok=True)
+    _run(bench, "dictionary_speed.py", bench.out / "dictionary")
