@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -34,8 +35,13 @@ class Lexicon:
 
     def table(self, build: Callable[[list[str]], Table]) -> Table:
         if build not in self._tables:
-            self._tables[build] = build(self.words)
+            self._tables[build] = build(self.composed)
         return self._tables[build]
+
+    @cached_property
+    def composed(self) -> list[str]:
+        """The words in NFC, so that the model reads a word alike however its accents were typed."""
+        return [normalize("NFC", word) for word in self.words]
 
 
 class MaskTable:

@@ -1,6 +1,7 @@
 """AllenNLP fields, through which corpora reach the vocabulary and single sentences reach the stock loaders."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 from allennlp.data import Field, Vocabulary
@@ -18,7 +19,7 @@ Counts = dict[str, dict[str, int]]
 def _count(counter: Counts, words: Iterable[tuple[str, int]], masks: Iterable[str], tokenizer: Tokenizer) -> None:
     for word, count in words:
         if not word.endswith("\r") and "@@NEWLINE@@" not in word:  # AllenNLP would read these back as other words
-            counter[WORDS][word] += count
+            counter[WORDS][normalize("NFC", word)] += count
     for mask in masks:
         for name in types_in(mask):
             counter[TYPES][name] += 1

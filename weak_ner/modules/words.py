@@ -1,6 +1,7 @@
 """Word vectors, learned or pretrained."""
 
 import logging
+from unicodedata import normalize
 
 import numpy as np
 import torch
@@ -44,6 +45,7 @@ class WordEmbedder(Embedder):
         if pretrained_file:
             with plain_errors():
                 words, vectors = read_vectors(pretrained_file)
+            words = [normalize("NFC", word) for word in words]
             vocab.add_tokens_to_namespace(words, WORDS)
             dim = vectors.shape[1]
         dim = setting(vocab, "word_dim", dim)
