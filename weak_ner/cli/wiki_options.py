@@ -1,7 +1,8 @@
 """What `wiki` and `types` share: the options that name a wiki's files and types, and the folder to work in."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 WORK_FOLDER = ".weak-ner-parts"
 
-_OPTIONS = [
+_OPTIONS: list[Callable[[Any], Any]] = [
     click.argument("dumps", metavar="DUMP...", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True)),
     click.option(
         "--types",
@@ -39,7 +40,7 @@ _OPTIONS = [
 
 def wiki_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
-        command = option(command)  # type: ignore[operator]
+        command = option(command)
     return command
 
 

@@ -40,9 +40,9 @@ class Evidence:
         self._after: Counter[tuple[str, str]] = Counter()
         self._shortened: set[str] = set()  # names whose last word also stands alone in an article
         self._unexplained: Counter[str] = Counter()
-        self._traits: dict[tuple[str, str], float] = {}
+        self._traits: dict[tuple[str, str], int] = {}
 
-    def add_trait(self, name: str, trait: str, weight: float = 1.0) -> None:
+    def add_trait(self, name: str, trait: str, weight: int = 1) -> None:
         self._traits[name, trait] = weight
 
     def _tie(self, name: str, short_form: str) -> None:
