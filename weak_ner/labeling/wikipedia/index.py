@@ -126,7 +126,11 @@ def open_index(parsed: Parsed) -> Iterator[Index]:
     folder = parsed.parts.folder / "index"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    settings = {"memory_limit": MEMORY_LIMIT, "threads": min(all_cores(), MAX_THREADS), "temp_directory": str(folder)}
+    settings: dict[str, Any] = {
+        "memory_limit": MEMORY_LIMIT,
+        "threads": min(all_cores(), MAX_THREADS),
+        "temp_directory": str(folder),
+    }
     # Tables of an in-memory database spill to the temporary folder, and cost a small wiki no disk writes.
     connection = duckdb.connect(config={**settings, "preserve_insertion_order": False})
     try:
