@@ -117,7 +117,7 @@ def _autograd_floor():
 
 
 def run(bench):
-    warnings.filterwarnings("ignore", module="torch.distributions")
+    warnings.filterwarnings("ignore", ".*arg_constraints")
     rows = []
     for tag_count, (batch, length) in itertools.product(TAGS, SIZES):
         problem = Problem(batch, length, tag_count)

@@ -10,7 +10,7 @@ from speed_timing import in_turn, ratio, seconds_of, show
 import weak_ner
 
 ENCODER = "dslim/bert-base-NER"
-SENTENCES, SINGLE_SENTENCES, PIPELINE_BATCH = 64, 20, 8
+SENTENCES, SINGLE_SENTENCES, PIPELINE_BATCH = 48, 12, 8
 
 
 def _measure(bench, archive, texts):

@@ -8,16 +8,17 @@ from speed_corpora import SETSWANA
 from speed_models import brief_default, train_quietly, trained_default
 from speed_process import isolated, log_to
 from speed_tagging import tag_command
-from speed_timing import duration, ratio, seconds_of, show
+from speed_timing import duration, ratio, show
 
 TAGGED_COPIES, TRAINED_COPIES, STOCK_COPIES = (10, 100), (1, 10), (1, 3)
 
 
 def _measured(log, job, *arguments):
-    """The job's seconds, and the peak bytes of the largest process that ran it."""
+    """The processor seconds of all of the job's processes, and the peak bytes of the largest."""
     log_to(log)
-    seconds = seconds_of(lambda: job(*arguments))
-    peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    job(*arguments)
+    used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    seconds, peak = sum(one.ru_utime + one.ru_stime for one in used), max(one.ru_maxrss for one in used)
     return seconds, peak * (1 if sys.platform == "darwin" else 1024)
 
 
@@ -49,7 +50,7 @@ def run(bench):
 
     def tagging(copies):
         source = bench.write("copies.txt", list(map(SETSWANA.text_of, sentences)) * copies)
-        return tag_command, archive, source, bench.out / "tagged.jsonl"
+        return tag_command, archive, source, bench.out / "copies-tagged.jsonl"
 
     def training(copies):
         return (
@@ -65,5 +66,9 @@ def run(bench):
         STOCK_COPIES,
         lambda copies: (_stock_epoch, bench.write_pairs("copies.pairs", sentences * copies)),
     )
-    show("Growth with the input", ["Work", "Tokens", "Time", "Peak memory", "Bytes for each further token"], rows)
+    show(
+        "Growth with the input",
+        ["Work", "Tokens", "Processor time", "Peak memory", "Bytes for each further token"],
+        rows,
+    )
     print(f"\nMemory per token in training, AllenNLP's over ours: {ratio(stock, max(ours, 1), 5)}")

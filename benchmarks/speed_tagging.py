@@ -1,9 +1,12 @@
 """Raw text to entities, against spaCy's default NER. Ours also gives each entity's confidence; spaCy gives none."""
 
+import gc
 import json
+import time
 from functools import partial
 
 import speed_spacy
+import torch
 from speed_models import spacy_pipeline, trained_default
 from speed_process import isolated, log_to
 from speed_timing import clean_seconds_of, fastest_of, in_turn, ratio, show
@@ -12,8 +15,9 @@ from threadpoolctl import threadpool_limits
 import weak_ner
 from weak_ner.labeling.executor import all_cores
 
+HEADER = ["Corpus", "Tokens", "Ours, tokens/s", "spaCy, tokens/s", "Ratio"]
 SPACY_BATCH = 256
-FILE_TOKENS, LIST_TOKENS, SINGLE_TOKENS = 110_000, 20_000, 5_000
+FILE_TOKENS, LIST_TOKENS, SINGLE_TOKENS = 60_000, 20_000, 5_000
 
 
 def _texts(bench, corpus, tokens):
@@ -50,58 +54,59 @@ def _api(archive, pipeline, texts, singly, rounds):
     return in_turn({"ours": ours, "peer": fastest_of(partial(spacy, count) for count in {1, all_cores()})}, rounds)
 
 
-def tag_command(archive, source, target):
+def tag_command(archive, source, target, *options):
     from weak_ner.cli.main import main
 
-    main(["tag", str(archive), str(source), "--out", str(target), "--force"], standalone_mode=False)
+    main(["tag", str(archive), str(source), "--out", str(target), "--force", *options], standalone_mode=False)
 
 
-def _spacy_script(processes, pipeline, source, target):
+def _spacy_script(pipeline, source, target):
     nlp = _load_spacy(pipeline)
-    with (
-        threadpool_limits(all_cores() // processes),
-        open(source, encoding="utf-8") as lines,
-        open(target, "w", encoding="utf-8") as out,
-    ):
-        for doc in nlp.pipe(map(str.strip, lines), batch_size=SPACY_BATCH, n_process=processes):
+    with open(source, encoding="utf-8") as lines, open(target, "w", encoding="utf-8") as out:
+        for doc in nlp.pipe(map(str.strip, lines), batch_size=SPACY_BATCH):
             out.write(json.dumps({"entities": _entities(doc)}) + "\n")
 
 
-def _file_seconds(bench, command, model, source):
+def _less_start_up(bench, job, model, texts, *options):
+    """Processor seconds on all the texts, less those on the first twenty. Each side scales by adding processes."""
     log_to(bench.out / "tagging.log")
-    return clean_seconds_of(lambda: command(model, source, bench.out / "tagged.jsonl"))
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+    seconds = []
+    for part in texts[:20], texts[:20], texts:
+        source = bench.write("text.txt", part)
+        gc.collect()
+        started = time.process_time()
+        job(model, source, bench.out / "tagged.jsonl", *options)
+        seconds.append(time.process_time() - started)
+    return seconds[2] - seconds[1]
 
 
-def _less_start_up(bench, command, model, texts):
-    """Seconds on all the texts, less those on the first twenty."""
-    few, whole = (
-        isolated(_file_seconds, bench, command, model, bench.write("text.txt", part)) for part in (texts[:20], texts)
-    )
-    return whole - few
+def _row(corpus, tokens, seconds):
+    rates = (f"{tokens / seconds[side]:,.0f}" for side in ("ours", "peer"))
+    return corpus.name, f"{tokens:,}", *rates, ratio(seconds["peer"], seconds["ours"], 4)
 
 
-def run(bench):
+def api(bench):
     rows = []
+    for call, size, singly in ("`tag(texts)`", LIST_TOKENS, False), ("`tag(text)`, one by one", SINGLE_TOKENS, True):
+        for corpus in bench.corpora:
+            models, (texts, tokens) = (
+                (trained_default(bench, corpus), spacy_pipeline(bench, corpus)),
+                _texts(bench, corpus, size),
+            )
+            rows.append([call, *_row(corpus, tokens, isolated(_api, *models, texts, singly, bench.rounds))])
+    show("Raw text to entities, by the Python API", ["Call", *HEADER], rows)
 
-    def add(work, corpus, tokens, seconds):
-        rates = (f"{tokens / seconds[side]:,.0f}" for side in ("ours", "peer"))
-        rows.append([work, corpus.name, f"{tokens:,}", *rates, ratio(seconds["peer"], seconds["ours"], 4)])
 
+def command(bench):
+    rows = []
     for corpus in bench.corpora:
-        archive, pipeline = trained_default(bench, corpus), spacy_pipeline(bench, corpus)
-        for work, size, singly in (
-            ("`tag(texts)`", LIST_TOKENS, False),
-            ("`tag(text)`, one by one", SINGLE_TOKENS, True),
-        ):
-            texts, tokens = _texts(bench, corpus, size)
-            add(work, corpus, tokens, isolated(_api, archive, pipeline, texts, singly, bench.rounds))
         texts, tokens = _texts(bench, corpus, FILE_TOKENS)
-        if tokens >= FILE_TOKENS:
-            scripts = (partial(_spacy_script, count) for count in {1, all_cores()})
-            measures = {
-                "ours": partial(_less_start_up, bench, tag_command, archive, texts),
-                "peer": fastest_of(partial(_less_start_up, bench, script, pipeline, texts) for script in scripts),
-            }
-            add("`weak-ner tag`, less start-up", corpus, tokens, in_turn(measures, bench.rounds))
-    header = ["Interface", "Corpus", "Tokens", "Ours, tokens/s", "spaCy, tokens/s", "Ratio"]
-    show("Raw text to entities", header, sorted(rows, key=lambda row: row[0]))
+        jobs = {
+            "ours": (tag_command, trained_default(bench, corpus), texts, "--workers", "1"),
+            "peer": (_spacy_script, spacy_pipeline(bench, corpus), texts),
+        }
+        measures = {side: partial(isolated, _less_start_up, bench, *job) for side, job in jobs.items()}
+        rows.append(_row(corpus, tokens, in_turn(measures, bench.rounds)))
+    show("Raw text to entities, by `weak-ner tag` on one core, less start-up", HEADER, rows)

@@ -37,5 +37,6 @@ def import_plugin(layers: tuple[str, ...] = FOR_TAGGING) -> None:
             package = import_module(f"weak_ner.{layer}")
             for module in pkgutil.iter_modules(package.__path__):
                 import_module(f"{package.__name__}.{module.name}")
-        gc.freeze()  # with the next line, this makes the new objects old without two passes of the collector
-        gc.unfreeze()
+        if not gc.get_freeze_count():  # makes the new objects old, without two passes of the collector
+            gc.freeze()
+            gc.unfreeze()

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 import torch
@@ -92,3 +93,15 @@ def test_misuse_is_named():
     total.backward(retain_graph=True)
     with pytest.raises(RuntimeError, match="only once"):
         total.backward()
+
+
+def test_the_users_thread_count_survives_numbas_start(monkeypatch):
+    """numba sets OpenMP's count once in a process, so this test stands in for that call."""
+    before, start = torch.get_num_threads(), numba.set_num_threads
+    monkeypatch.setattr(numba, "set_num_threads", lambda count: (start(count), torch.set_num_threads(5)))
+    encoder, inputs, mask = problem([4, 2], 3, 5)
+    torch.set_num_threads(2)
+    encoder(inputs, mask)
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert after == 2

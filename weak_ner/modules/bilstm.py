@@ -28,6 +28,8 @@ def _run(each_task: Callable[..., None], all_tasks: Callable[..., None], tasks: 
         return
     with _one_at_a_time:
         numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+        if torch.get_num_threads() != threads:  # numba's first call sets OpenMP's count, which is also PyTorch's
+            torch.set_num_threads(threads)
         all_tasks(*arguments)
 
 
@@ -58,7 +60,7 @@ def _pack(lengths: np.ndarray, time: int) -> kernels.Packing:
 def _forward(
     table: Tensor, rows: np.ndarray, lengths: np.ndarray, weights: kernels.Weights, training: bool
 ) -> tuple[Tensor, kernels.Packing, kernels.Trace]:
-    inputs, size = np.ascontiguousarray(table.detach().numpy(), np.float32), weights.recurrent.shape[2]
+    inputs, size = np.ascontiguousarray(table.detach().float().numpy()), weights.recurrent.shape[2]
     if inputs.shape[1] != weights.input.shape[2]:  # the kernels check no bounds
         raise ValueError(f"expected inputs of width {weights.input.shape[2]}, got {inputs.shape[1]}")
     packing = _pack(lengths, rows.shape[1])
@@ -96,7 +98,8 @@ class _Recurrence(torch.autograd.Function):
             np.zeros((2, len(by_token), weights.input.shape[2]), np.float32),
             *(np.zeros((tasks, *one.shape), np.float32) for one in arrays[:3]),
         )
-        _run(kernels.backward_task, kernels.backward_tasks, tasks, by_token, ctx.packing, weights, trace, gradients)
+        if len(ctx.packing.places):
+            _run(kernels.backward_task, kernels.backward_tasks, tasks, by_token, ctx.packing, weights, trace, gradients)
         by_side = [part if tasks == 2 else part.reshape(-1, 2, *part.shape[1:]).sum(0) for part in gradients[1:]]
         by_side.append(by_side[2].copy())  # the second bias
         by_input = torch.from_numpy(gradients.tokens[0]).add_(torch.from_numpy(gradients.tokens[1]))

@@ -39,6 +39,6 @@ class _Dropout(torch.autograd.Function):
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     if not training or rate == 0:
         return values
-    if values.device.type != "cpu" or values.dtype != torch.float32:
+    if values.device.type != "cpu" or values.dtype != torch.float32 or not 0 < rate < 1:
         return torch.nn.functional.dropout(values, rate)
     return _Dropout.apply(values, rate)

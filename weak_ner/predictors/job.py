@@ -1,7 +1,6 @@
 """`weak-ner tag` as a job: files streamed in chunks through a tagger on each worker."""
 
 import gc
-import multiprocessing
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -21,6 +20,7 @@ from weak_ner.plugin import import_plugin
 if TYPE_CHECKING:
     from weak_ner.predictors.tagger import Tagger
 
+CHUNK = 100_000  # characters
 SMALL_MODEL = 100 << 20  # bytes. A larger one keeps all cores busy by itself, and a copy on each would fill memory.
 
 
@@ -30,8 +30,8 @@ class Tagged(NamedTuple):
     names: int
 
 
-def _load(model: str, device: str | None) -> "Tagger":
-    if multiprocessing.parent_process():
+def _load(model: str, device: str | None, caller: int) -> "Tagger":
+    if os.getpid() != caller:
         import torch
 
         torch.set_num_threads(1)  # before any work: OpenMP's threads do not survive a fork
@@ -54,10 +54,10 @@ def tag_files(
     workers: int | None,
     scheduler: str | None,
 ) -> Iterator[Tagged]:
-    chunks = in_batches(chain.from_iterable(read_inputs(path, skip_bad_rows) for path in paths))
+    chunks = in_batches(chain.from_iterable(read_inputs(path, skip_bad_rows) for path in paths), CHUNK)
     first = list(islice(chunks, 1))  # so that a bad input is named before the seconds that AllenNLP takes to load
     if scheduler:
-        load = partial(_load, os.path.abspath(model), None)
+        load = partial(_load, os.path.abspath(model), None, os.getpid())
     else:
         import_plugin()  # once, before any worker is forked
         gc.freeze()  # so that no worker's collector visits, and thereby copies, what was imported
@@ -65,5 +65,6 @@ def tag_files(
 
         is_small = os.path.isfile(model) and os.path.getsize(model) < SMALL_MODEL
         workers = workers or (all_cores() if is_small and not torch.cuda.is_available() else 1)
-        load = partial(_load, model, "cpu" if workers > 1 else None)  # CUDA cannot start in a forked process
+        device = "cpu" if workers > 1 else None  # CUDA cannot start in a forked process
+        load = partial(_load, model, device, os.getpid())
     return Executor(workers, scheduler).map(partial(_tag, min_confidence), chain(first or [[]], chunks), load)
