@@ -73,7 +73,7 @@ def main_table(name, data, out):
 
 
 def seed_sizes(data, out):
-    """Table 3. The paper's raw pool is not published, so each smaller seed's dictionary relabels the text of `ds_pa`."""
+    """Table 3. The paper's raw pool is not published, so each smaller seed's dictionary relabels `ds_pa`'s text."""
     systems = ("LSTM-CRF on H", "LSTM-CRF-PA+SL")
     runs = [run for system in systems for run in _system_runs("ec", system, data)]
     sentences = list(read_corpus(data / "ec" / "train"))

@@ -64,7 +64,21 @@ def score(tagger, path, only=None):
     overall = comparison.overall
     figures = {"precision": overall.precision, "recall": overall.recall, "f1": overall.f1, **overall._asdict()}
     by_type = {name: one.f1 for name, one in comparison.by_type.items()}
-    return figures | {"interval": comparison.f1_interval(), "by_type": by_type}
+    calibration = calibration_error(gold, predicted)
+    return figures | {"interval": comparison.f1_interval(), "by_type": by_type, "calibration_error": calibration}
+
+
+def calibration_error(gold, predicted):
+    """Over the predicted names, in ten bins: the mean gap between confidence and the share that is right."""
+    from weak_ner.corpus.tags import spans_of
+
+    gaps, count = [0.0] * 10, 0
+    for sentence, result in zip(gold, predicted, strict=True):
+        right = set(spans_of(sentence.tags))
+        for span, entity in zip(spans_of(result["tags"]), result["entities"], strict=True):
+            gaps[min(int(10 * entity["confidence"]), 9)] += entity["confidence"] - (span in right)
+            count += 1
+    return sum(map(abs, gaps)) / max(count, 1)
 
 
 def _execute(out, threads, run):
@@ -93,7 +107,7 @@ def _execute(out, threads, run):
     shutil.rmtree(folder / "vocabulary")
     (folder / "result.part").write_text(json.dumps(result))
     (folder / "result.part").replace(folder / "result.json")
-    scores = "  ".join(f"{name} F1 {result[name]['f1']:.2%}" for name in run.scored)
+    scores = "dev P {precision:.1%}, R {recall:.1%}, F1 {f1:.2%}".format(**result["dev"])
     return f"{run.name}, seed {run.seed}: {scores}  ({len(history)} epochs, {result['seconds']:.0f} s of CPU)"
 
 
@@ -143,7 +157,7 @@ def command_line(description, sections):
 
 
 def regenerate(options, sections):
-    """A section is a function of the data and output folders. It gives its runs, and a function that reports on them."""
+    """A section is a function of the data and output folders. It gives its runs, and a function to report them."""
     data, out = options.data.resolve(), options.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
     if unknown := set(options.sections) - set(sections):

@@ -22,7 +22,7 @@ def as_links(sentence, draw):
 
 
 def simulate(language, data, out):
-    """The files `weak`, `seed` (gold for some of weak's sentences), `dev` and `test`. Lacking dev, a tenth is held out."""
+    """The files `weak`, `seed` (gold for some of its sentences), `dev` (if none, a held-out tenth) and `test`."""
     paths = {name: out / "corpora" / language / f"{name}.jsonl" for name in ("weak", "seed", "dev", "test")}
     if not paths["test"].exists():
         train, dev, test = (name and list(read_corpus(data / name, True)) for name in GOLD_FILES[language])

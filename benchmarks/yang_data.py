@@ -34,7 +34,7 @@ SHA256 = {
 
 
 def fetch(folder, address=ADDRESS, checksums=SHA256):
-    """Downloads the files that `folder` lacks. One with another checksum is refused; one that is there is left alone."""
+    """Downloads the files that `folder` lacks, and refuses any with another checksum."""
     for name, checksum in checksums.items():
         ours, theirs = next(place for place in PLACES.items() if name.startswith(place[0]))
         target = Path(folder, name)

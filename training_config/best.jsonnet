@@ -1,6 +1,5 @@
 // The default: one recipe for all data. docs/best.md says what each part is worth.
 (import 'parts/base.libsonnet') + {
-  dictionaries:: [],
   local pretrained = $.pretrained_encoder != null,
   local sized(bilstm, transformer) = if pretrained then transformer else bilstm,
 
@@ -24,8 +23,9 @@
   dataset_reader+: { unknown: { type: 'evidence' } },
 
   case_evidence:: [{ type: 'case_evidence' }],
-  name_swapping:: sized([{ type: 'name_swapping', rate: 0.4, dictionaries: $.dictionaries }], []),
-  teacher:: { type: 'self_training' },
+  name_swapping:: sized([{ type: 'name_swapping', rate: 0.4 }], []),
+  // A pretrained encoder knows enough to overrule weak labels, and to teach itself without gold. A BiLSTM does not.
+  teacher:: { type: 'self_training' } + sized({}, { threshold: 0.7, doubt: 0.3 }),
 
   joint:: {
     name: 'joint',
@@ -33,16 +33,20 @@
     gold_share: 0.5,
     batch_size: 32,
     revisions: $.case_evidence + $.name_swapping,
-  } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 8, decay: true }),
+  } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 4, decay: true }),
   self_training:: $.joint + {
     name: 'self-training',
-    needs: ['weak'],
+    needs: sized(['gold', 'weak'], ['weak']),
     revisions: $.case_evidence + [$.teacher] + $.name_swapping,
-    updates: super.updates / 2,
-    min_epochs: super.min_epochs - 1,
-    epochs: super.epochs / 2,
     learning_rate: 0.6,
     decay: true,
-  },
-  phases:: [$.joint, $.self_training],
+  } + sized({ updates: 1200, min_epochs: 2, epochs: 15 }, { updates: 400, min_epochs: 1, epochs: 5 }),
+  gold:: {
+    name: 'gold',
+    data: ['gold'],
+    batch_size: 32,
+    revisions: $.name_swapping,
+    decay: true,
+  } + sized({ updates: 350, epochs: 10, learning_rate: 0.4 }, { updates: 180, epochs: 15, learning_rate: 0.6 }),
+  phases:: [$.joint] + sized([], [$.gold]) + [$.self_training, $.gold],
 }

@@ -45,6 +45,7 @@ def test_spans_by_character_offset(read, record):
     [
         ({"text": TEXT, "label": []}, "?"),
         ({"text": TEXT, "spans": [], "answer": "accept"}, "O"),
+        ({"text": TEXT, "label": [], "answer": None, "annotation_id": 1}, "O"),
         ({"text": TEXT, "spans": [{"start": 0, "end": 3, "label": "PER"}], "answer": "ignore"}, "?"),
         ({"data": {"text": TEXT}, "annotations": [], "predictions": [{"result": studio_result(TEXT, SPANS)}]}, "?"),
         ({"data": {"text": TEXT}, "annotations": [{"result": [], "was_cancelled": True}]}, "?"),

@@ -11,7 +11,7 @@
   },
   optimizer:: { type: 'rmsprop', lr: 0.001, alpha: 0.9 },
   trainer+: { moving_average: { type: 'weight_average' } },
-  joint:: { name: 'joint', data: ['gold', 'weak'], batch_size: 64, epochs: 800, patience: 20 },
+  joint:: { name: 'joint', data: ['gold', 'weak'], batch_size: 64, epochs: 800, patience: 10 },
   phases:: [$.joint],
   dataset_reader+: { unknown: { type: 'outside' } },
 }

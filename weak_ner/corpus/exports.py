@@ -33,7 +33,7 @@ def text_in(record: dict[str, Any]) -> str:
 def spans_in(record: dict[str, Any], text: str) -> list[Span] | None:
     """The spans, in characters. None if nobody has labelled the record."""
     try:
-        if record.get("answer", "accept") != "accept":
+        if (record.get("answer") or "accept") != "accept":  # doccano writes null for a key that a record lacks
             return None
         if isinstance(record.get("data"), dict):
             done = [work for work in record.get("annotations", ()) if not work.get("was_cancelled")]

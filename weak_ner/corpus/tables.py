@@ -75,7 +75,7 @@ def read_table(path: PathLike) -> Iterator[Row]:
 
 def table_rows(lines: Iterable[str], delimiter: str, path: PathLike, first_line: int = 1) -> Iterator[Row]:
     for number, cells in split_rows(lines, delimiter, path, first_line):
-        cells = list(map(str.strip, cells))
+        cells = [from_text(cell.strip()) for cell in cells]
         if "\n" in "".join(cells):
             raise InputError(f"{path}, line {number}: a cell holds a line break. Is a quotation mark left open?")
         if any(cells):

@@ -8,34 +8,41 @@ from weak_ner.dataset_readers.batch import Batch
 from weak_ner.dataset_readers.flat_corpus import FlatCorpus, mention_counts
 from weak_ner.dataset_readers.unknown import UnknownPolicy
 
+MAX_FOUND = 0.9  # no source finds every name
+
 logger = logging.getLogger(__name__)
 
 
 @UnknownPolicy.register("evidence")
 class Evidence(UnknownPolicy):
-    """If the sources miss the share `missed` of all names, an unlabelled token's name tags are weighted by that.
+    """If sources miss the share `missed` of names, the likelihood of an unlabelled token counts name tags by that much.
 
-    Gold shows what `O` is better than silence does, so the weight rises to 1 as gold nears `enough_gold` of the tokens.
-    In a file that records its labels' sources, an `O` is some source's claim, and names there count only by `denied`.
-    In other files it may just mean "not matched". Neither says anything about a type that only the gold data has.
+    With `balance`, a type that has fewer labels than the others is taken to be missed more. Gold shows `O` better than
+    silence does, so the weight rises to 1 as gold nears `enough_gold` of the tokens. In a file that records its labels'
+    sources, an `O` is some source's claim, and a name there counts only by `denied`; elsewhere it may just mean "not
+    matched". Neither says anything about a type that the weak data lacks.
     """
 
-    def __init__(self, missed: float = 0.7, denied: float = 0.2, enough_gold: float = 0.2) -> None:
-        self._missed, self._denied, self._enough_gold = missed, denied, enough_gold
+    def __init__(
+        self, missed: float = 0.7, denied: float = 0.05, enough_gold: float = 0.2, balance: bool = True
+    ) -> None:
+        self._missed, self._denied, self._enough_gold, self._balance = missed, denied, enough_gold, balance
 
     def prepare(self, corpus: FlatCorpus) -> None:
+        mentions, types = mention_counts(corpus.weak_masks), corpus.tag_set.types
+        counts = np.array([mentions[name] for name in types])
+        present = counts > 0
+        relative = counts * present.sum() / max(counts.sum(), 1) if self._balance else present
         gold_share = corpus.lengths[corpus.gold].sum() / corpus.lengths.sum()
-        self._weight = self._missed + (1 - self._missed) * min(1.0, gold_share / self._enough_gold)
+        found = np.minimum((1 - self._missed) * relative, MAX_FOUND) * max(0.0, 1 - gold_share / self._enough_gold)
+        self._if_unmatched, self._if_denied = (1 - found).repeat(2), np.where(present, self._denied, 1).repeat(2)
         self._means_outside = np.isin(corpus.sentences["file"], list(corpus.sourced_files))
-        gold_only = set(mention_counts(corpus.gold_masks)) - set(mention_counts(corpus.weak_masks))
-        self._gold_only = np.array([tag[2:] in gold_only for tag in corpus.tag_set.tags[1:]])
-        logger.info(
-            f"  A name in unlabelled text counts {self._weight:.2f} (0 would make that text O, 1 leaves it free)."
-        )
+        listed = ", ".join(f"{name} {weight:.2f}" for name, weight in zip(types, 1 - found, strict=True))
+        logger.info(f"  Weight of a name in unlabelled text (0 makes that text O, 1 leaves it free): {listed}.")
 
     def name_weights(
         self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         masks, mask_ids = batch.labels
         denied = masks.outside[mask_ids] & self._means_outside[sentences, None]
-        return np.maximum(np.where(denied, self._denied, self._weight)[:, :, None], self._gold_only)
+        return np.where(denied[:, :, None], self._if_denied, self._if_unmatched)

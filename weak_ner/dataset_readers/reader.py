@@ -1,6 +1,5 @@
 """The dataset reader: corpus files in, tag masks and the high-quality/noisy split out."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Optional
@@ -11,6 +10,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from tqdm import tqdm
 
+from weak_ner.corpus.folders import corpus_file
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
@@ -31,7 +31,7 @@ def _files(data_path: Any) -> list[tuple[str, bool]]:
     for kind in ("gold", "weak"):
         paths = data_path.get(kind, [])
         for path in paths if isinstance(paths, list) else [paths]:
-            files.append((os.path.join(path, "train.jsonl") if os.path.isdir(path) else str(path), kind == "gold"))
+            files.append((corpus_file(str(path)), kind == "gold"))
     return files
 
 

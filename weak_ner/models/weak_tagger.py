@@ -1,6 +1,6 @@
 """The one model: embedders, an encoder, and tag scores that feed both a token classifier and the masked CRF."""
 
-from typing import Any, NamedTuple, Optional
+from typing import Any, Optional
 
 import numpy as np
 import torch
@@ -23,14 +23,6 @@ from weak_ner.modules.windows import Windows
 
 ENCODER_WINDOW = 1000  # tokens; attention over a whole document would not fit in memory
 LOSSES = ("crf", "classifier")
-
-
-class RatioPrior(NamedTuple):
-    """Effland and Collins 2021: the expected share of tokens in names is held between `low` and `high`."""
-
-    low: float
-    high: float
-    weight: float
 
 
 @Model.register("weak_tagger")
@@ -111,9 +103,7 @@ class WeakTagger(Model):
         decode = self.crf.viterbi if self._decoding == "viterbi" else self.crf.minimum_bayes_risk
         return decode(emissions, batch.mask)
 
-    def forward(
-        self, batch: Batch, allowed: np.ndarray | None = None, loss: str = "crf", ratio: RatioPrior | None = None
-    ) -> dict[str, Any]:
+    def forward(self, batch: Batch, allowed: np.ndarray | None = None, loss: str = "crf") -> dict[str, Any]:
         """allowed: (batch, time, tags), in place of the batch's own tag masks. The loss is a mean over sentences."""
         if not len(batch.lengths):  # a worker with no share of the last validation batches
             return {}
@@ -125,8 +115,6 @@ class WeakTagger(Model):
             if loss == "crf"
             else self._classifier_loss(emissions, batch, weights)
         )
-        if ratio:
-            total = total + self._ratio_loss(emissions, batch, ratio)
         output: dict[str, Any] = {"loss": total / len(batch.lengths)}
         if not self.training:
             output["tag_ids"], output["lengths"] = self.decode(emissions, batch), batch.lengths
@@ -138,14 +126,6 @@ class WeakTagger(Model):
         labelled = batch.mask & ((allowed > 0).sum(dim=2) == 1)
         loss = torch.nn.functional.cross_entropy(emissions[labelled], allowed[labelled].argmax(dim=1), reduction="sum")
         return loss + 0 * self.crf.transitions.sum().cpu()  # distributed training waits for every parameter's gradient
-
-    def _ratio_loss(self, emissions: Tensor, batch: Batch, prior: RatioPrior) -> Tensor:
-        # Weighting each name token by exp(-step) costs `step` times their expected number, to first order.
-        step, tokens = 1e-3, int(batch.lengths.sum())
-        weights = torch.full(emissions.shape, np.exp(-step))
-        weights[:, :, 0] = 1
-        share = self.crf(emissions, batch.mask, weights).sum() / step / tokens
-        return prior.weight * tokens * ((prior.low - share).clamp(min=0) + (share - prior.high).clamp(min=0))
 
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
         rows = zip(output_dict.pop("tag_ids").tolist(), output_dict.pop("lengths"), strict=True)

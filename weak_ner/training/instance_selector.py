@@ -1,4 +1,4 @@
-"""The instance selector of Yang et al. 2018 (3.2): a policy that learns which distant sentences the tagger should see."""
+"""The instance selector of Yang et al. 2018 (3.2): a policy that learns which distant sentences to train on."""
 
 import logging
 import os
@@ -131,7 +131,9 @@ class InstanceSelector(TrainerCallback):
             ).numpy()
             state = sentence_states(encoded, emissions, lesson)[:, : states.shape[1]]
             states[sentences, : state.shape[1]] = state
-        return states, log_likelihoods
+        # Uncentred, every weight pushes all sentences the same way, and the policy keeps all or none before it learns.
+        distant = states[~corpus.gold] if not corpus.gold.all() else states
+        return (states - distant.mean(dim=0)) / (distant.std(dim=0, unbiased=False) + 0.1), log_likelihoods
 
     def on_end(
         self,
@@ -155,7 +157,7 @@ class InstanceSelector(TrainerCallback):
 
 
 def sentence_states(encoded: Tensor, emissions: Tensor, lesson: Lesson) -> Tensor:
-    """(batch, encoded + time): the last state of each direction, then for each token the mean score of its allowed tags."""
+    """(batch, encoded + time): the last state of each direction, then each token's mean score over its allowed tags."""
     half, allowed = encoded.shape[2] // 2, torch.from_numpy(lesson.allowed)
     forward = encoded[torch.arange(len(encoded)), torch.from_numpy(lesson.batch.lengths - 1), :half]
     label_scores = (emissions * allowed).sum(dim=2) / allowed.sum(dim=2) * lesson.batch.mask

@@ -56,7 +56,7 @@ class _Tracker(MetricTracker):
 
 @TrainerCallback.register("phases")
 class Phases(TrainerCallback):
-    """Each phase starts from the best weights of the one before, with a fresh optimizer. The archive gets the last one's.
+    """Each phase starts from the previous one's best weights, with a fresh optimizer. The archive gets the last's.
 
     "Best" is by F1 on the validation file. Without one that can tell, it is the last epoch. Unless `trust_partial_dev`,
     a file with unknown tokens cannot tell: its F1 rewards a model for missing the names that it misses.
@@ -147,8 +147,9 @@ class Phases(TrainerCallback):
     def _plan_epoch(self) -> None:
         self._started = time.perf_counter()
         phase, seed = self._phase, (self._seed, len(self._progress.history))
-        for revision in phase.revisions:
-            revision.prepare(self._model, self._loader.corpus)
+        with plain_errors():
+            for revision in phase.revisions:
+                revision.prepare(self._model, self._loader.corpus)
         steps: list[Any] = [*phase.revisions, phase.set_loss]
         self._loader.epoch = Epoch(self._sentences, self._batch_size, self._unknown, seed, steps)
         self._batch_count = 0.0
@@ -203,9 +204,8 @@ class Phases(TrainerCallback):
         progress, seconds = self._progress, time.perf_counter() - self._started
         progress.history.append({"phase": self._phase.name, "loss": loss, "seconds": seconds, "dev": dev})
         scores = f"  dev P {dev['precision']:6.1%}  R {dev['recall']:6.1%}  F1 {dev['f1']:6.1%}" if dev else ""
-        logger.info(
-            f"  {self._phase.name} {progress.epoch + 1:>3}/{self._phase_epochs}  loss {loss:7.3f}{scores}  {seconds:.1f} s"
-        )
+        epoch = f"{progress.epoch + 1:>3}/{self._phase_epochs}"
+        logger.info(f"  {self._phase.name} {epoch}  loss {loss:7.3f}{scores}  {seconds:.1f} s")
 
     def _end_phase(self) -> None:
         ended = self._progress

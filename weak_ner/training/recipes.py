@@ -6,10 +6,9 @@ from typing import Any
 
 import _jsonnet
 
-import weak_ner
 from weak_ner.corpus.errors import InputError
 
-FOLDER = Path(weak_ner.__file__).parent / "recipes"
+FOLDER = Path(__file__).parents[1] / "recipes"
 
 
 def recipe_path(recipe: str) -> Path:

@@ -5,7 +5,7 @@ from allennlp.common import Registrable
 
 from weak_ner.dataset_readers.flat_corpus import FlatCorpus
 from weak_ner.dataset_readers.loaders import Lesson
-from weak_ner.models.weak_tagger import RatioPrior, WeakTagger
+from weak_ner.models.weak_tagger import WeakTagger
 
 
 class Revision(Registrable):
@@ -14,12 +14,3 @@ class Revision(Registrable):
 
     def __call__(self, lesson: Lesson, random: np.random.Generator) -> None:
         raise NotImplementedError
-
-
-@Revision.register("ratio_prior")
-class EntityRatio(Revision):
-    def __init__(self, ratio: float = 0.15, margin: float = 0.05, weight: float = 10.0) -> None:
-        self._prior = RatioPrior(ratio - margin, ratio + margin, weight)
-
-    def __call__(self, lesson: Lesson, random: np.random.Generator) -> None:
-        lesson.options["ratio"] = self._prior

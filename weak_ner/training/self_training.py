@@ -23,7 +23,9 @@ class SelfTraining(Revision):
         self._threshold, self._doubt = threshold, doubt
 
     def prepare(self, model: WeakTagger, corpus: FlatCorpus) -> None:
-        self._teacher = copy.deepcopy(model, {id(model.vocab): model.vocab}).eval()
+        if not hasattr(self, "_teacher"):  # one copy, since the lexicon keeps tables for each embedder that it meets
+            self._teacher = copy.deepcopy(model, {id(model.vocab): model.vocab}).eval()
+        self._teacher.load_state_dict(model.state_dict())
 
     @torch.no_grad()
     def __call__(self, lesson: Lesson, random: np.random.Generator) -> None:

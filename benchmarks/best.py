@@ -1,0 +1,164 @@
+"""Regenerates the figures of the `best` recipe. No run gets a dev file, so no gold label picks a checkpoint."""
+
+from dataclasses import replace
+
+from papers_cao import WIKI_TYPES, wiki_corpus
+from papers_yang import VECTORS
+from runs import SEEDS, Run, command_line, mean_and_spread, regenerate, results, table, weak_ner_command
+from simulated_links import GOLD_FILES, SEED_SENTENCES, simulate
+
+from weak_ner.corpus.reading import read_corpus
+from weak_ner.corpus.writing import write_corpus
+
+CHINESE, ENGLISH, TEACHER = "google-bert/bert-base-chinese", "FacebookAI/roberta-base", "dslim/bert-base-NER"
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+
+
+def task(name, data, out):
+    """The BiLSTM run for one data set."""
+    if name in GOLD_FILES:
+        paths = simulate(name, data, out)
+        return Run(name, "best", [paths["weak"]], scored={part: paths[part] for part in ("dev", "test")})
+    folder = data / name.lower()
+    suffix = {"EC": "", "NEWS": "", "Setswana": ".txt"}.get(name, ".conll")
+    run = Run(name, "best", scored={part: folder / f"{part}{suffix}" for part in ("dev", "test")})
+    if name == "Setswana":
+        return replace(run, weak=[wiki_corpus(name, data, out, anchors_only=False)], only=WIKI_TYPES)
+    if name == "Wikigold":
+        return replace(run, weak=[folder / "distant.conll"])
+    if name == "BC5CDR":
+        lists = [
+            "--dictionary",
+            folder / "dictionary.tsv",
+            "--phrases",
+            folder / "untyped-phrases.txt",
+            "--ignore-case",
+        ]
+        weak = weak_ner_command(
+            "label", folder / "raw.txt", "--tokenized", *lists, out=out / "corpora" / "bc5cdr.jsonl"
+        )
+        return replace(run, weak=[weak])
+    return replace(run, weak=[folder / "ds_pa"], gold=[folder / "train"], vectors=data / VECTORS)
+
+
+def variant(run, suffix, **changes):
+    return replace(run, name=f"{run.name} {suffix}", **changes)
+
+
+def with_encoder(run, encoder, **changes):
+    return variant(run, encoder.partition("/")[2], encoder=encoder, vectors=None, **changes)
+
+
+def with_seed(run, data, out):
+    """The run with a small gold seed. Where a set has no training gold, the seed is from its dev file."""
+    if run.gold:
+        return run
+    if run.name in GOLD_FILES:
+        seed = simulate(run.name, data, out)["seed"]
+    elif run.name.startswith("Setswana"):
+        seed = data / "setswana" / "seed-100.txt"
+    else:
+        seed, sentences = out / "corpora" / f"{run.name}-seed.jsonl", list(read_corpus(run.scored["dev"]))
+        write_corpus(seed, sentences[:: len(sentences) // SEED_SENTENCES][:SEED_SENTENCES], "jsonl")
+    return variant(run, "and seed", gold=[seed])
+
+
+def seed_alone(run):
+    return variant(run, "without weak data", weak=[])
+
+
+def listing(runs, out, seeds=SEEDS):
+    """A section that runs each of `runs` with every seed, and lists their scores."""
+    seeded = [replace(run, seed=seed) for run in runs for seed in seeds]
+
+    def report():
+        rows = []
+        for run in runs:
+            found = results(seeded, out, run.name)
+            cells = [
+                ("dev", "f1"),
+                ("dev", "calibration_error"),
+                ("test", "precision"),
+                ("test", "recall"),
+                ("test", "f1"),
+            ]
+            rows.append(
+                [run.name, len(found), *(mean_and_spread(one[part][kind] for one in found) for part, kind in cells)]
+            )
+        return table(["Run", "Seeds", "Dev F1", "Dev calibration error, %", "Test P", "Test R", "Test F1"], rows)
+
+    return seeded, report
+
+
+def bilstm(data, out):
+    return listing([task(name, data, out) for name in ("EC", "NEWS", "Setswana", "BC5CDR", "Wikigold")], out)
+
+
+def encoders(data, out):
+    runs = [with_encoder(task(name, data, out), CHINESE, keep_model=name == "NEWS") for name in ("EC", "NEWS")]
+    return listing(runs + [with_encoder(task(name, data, out), ENGLISH) for name in ("Wikigold", "BC5CDR")], out)
+
+
+def taught_setswana(data, out):
+    run = task("Setswana", data, out)
+    options = ["--model", TEACHER, "--rename", "MISC="]
+    weak = weak_ner_command(
+        "label", run.weak[0] / "train.jsonl", *options, out=out / "corpora" / "setswana-taught.jsonl"
+    )
+    taught = with_encoder(variant(run, "taught", weak=[weak]), MULTILINGUAL)
+    seeded = with_seed(taught, data, out)
+    return listing([taught, seeded, seed_alone(seeded)], out, SEEDS[:1])
+
+
+def distillation(data, out):
+    """Needs the `encoders` section's NEWS model."""
+    run = task("NEWS", data, out)
+    model = with_encoder(run, CHINESE).folder(out) / "model.tar.gz"
+    options = ["--model", model, "--input-labels", "ignore"]
+    weak = weak_ner_command("label", run.weak[0], *options, out=out / "corpora" / "news-taught.jsonl")
+    return listing([variant(run, "distilled", weak=[weak])], out)
+
+
+def seeds(data, out):
+    """Does weak data ever make a gold seed worse?"""
+    runs = [
+        with_seed(task(name, data, out), data, out)
+        for name in ("EC", "NEWS", "Setswana", "Wikigold", "BC5CDR", *GOLD_FILES)
+    ]
+    return listing([one for run in runs for one in (seed_alone(run), run)], out, SEEDS[:1])
+
+
+LEVERS = {  # how to take each one out, and the sets that it applies to
+    "weighted unknowns": ("{ dataset_reader+: { unknown: { type: 'outside' } } }", ("EC", "Setswana", "Wikigold")),
+    "type balance": ("{ dataset_reader+: { unknown+: { balance: false } } }", ("Setswana", "Wikigold")),
+    "case evidence": ("{ case_evidence:: [] }", ("Setswana", "Wikigold")),
+    "name swapping": ("{ name_swapping:: [] }", ("EC", "Setswana", "Wikigold")),
+    "weight averaging": ("{ trainer+: { moving_average:: null } }", ("EC", "Wikigold")),
+    "shapes": ("{ network+:: { embedders+: { shapes:: null } } }", ("Setswana", "Wikigold")),
+    "bigrams": ("{ network+:: { character_embedders+: { bigrams:: null } } }", ("EC",)),
+    "gold repeats": ("{ joint+:: { gold_share: 0 } }", ("EC",)),
+    "self-training": ("{ phases:: [super.joint, super.gold] }", ("EC",)),
+    "gold phase": ("{ phases:: [super.joint, super.self_training] }", ("EC",)),
+}
+
+
+def ablations(data, out):
+    runs = [
+        variant(task(name, data, out), f"without {lever}", extension=extension)
+        for lever, (extension, names) in LEVERS.items()
+        for name in names
+    ]
+    return listing(runs, out, SEEDS[:1])
+
+
+SECTIONS = {
+    "bilstm": bilstm,
+    "encoders": encoders,
+    "taught-setswana": taught_setswana,
+    "distillation": distillation,
+    "seeds": seeds,
+    "ablations": ablations,
+}
+
+if __name__ == "__main__":
+    regenerate(command_line(__doc__, SECTIONS).parse_args(), SECTIONS)
