@@ -4,6 +4,7 @@ python benchmarks/speed_gpu.py
 """
 
 import argparse
+import os
 
 import numpy as np
 import speed_crf
@@ -69,6 +70,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--device", default="cuda")
     chosen = parser.parse_args().device
+    os.environ["TQDM_DISABLE"] = "1"
     import_plugin(FOR_TRAINING)
     print(f"torch {torch.__version__} on {torch.cuda.get_device_name() if chosen == 'cuda' else chosen}")
     crf(chosen)

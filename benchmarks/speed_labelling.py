@@ -7,7 +7,8 @@ from pathlib import Path
 
 from weak_ner.labeling.executor import all_cores
 
-DUMP, TYPES = "wikipedia/tnwiki-20190720-pages-articles-multistream.xml.bz2", "wikipedia/tnwiki.types.json"
+DUMP = "wikipedia/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+TYPES = Path(__file__).parent / "types" / "en.jsonnet"
 
 
 def _run(bench, script, *arguments):
@@ -18,8 +19,8 @@ def _run(bench, script, *arguments):
 
 
 def wiki(bench):
-    options = "--language", "tn", "--cores", all_cores(), "--repeats", bench.rounds
-    _run(bench, "wiki_speed.py", bench.data / DUMP, bench.data / TYPES, *options)
+    options = "--cores", all_cores(), "--repeats", bench.rounds
+    _run(bench, "wiki_speed.py", bench.data / DUMP, TYPES, *options)
 
 
 def dictionary(bench):

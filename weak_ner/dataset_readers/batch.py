@@ -68,7 +68,9 @@ class Batch:
     tag_masks: tuple[MaskTable, np.ndarray] | None = None  # the table, and (batch, time) ids into it
 
     @classmethod
-    def all_of(cls, sentences: Sequence[Sequence[str]], batch_size: int) -> Iterator[tuple[np.ndarray, "Batch"]]:
+    def all_of(
+        cls, sentences: Sequence[Sequence[str]], batch_size: int, max_tokens: int = MAX_BATCH_TOKENS
+    ) -> Iterator[tuple[np.ndarray, "Batch"]]:
         """The sentences that are not empty, in batches of similar length, each with its sentences' positions."""
         numbers = Numbering()
         flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int64)
@@ -78,7 +80,7 @@ class Batch:
             yield np.zeros(1, np.int64), cls(lexicon, flat[None], lengths)
             return
         starts, filled = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
-        for group in batches_by_length(lengths[filled], lengths[filled], batch_size):
+        for group in batches_by_length(lengths[filled], lengths[filled], batch_size, max_tokens):
             rows = filled[group]
             yield rows, cls(lexicon, flat[grid(starts[rows], lengths[rows])], lengths[rows])
 

@@ -12,12 +12,13 @@ from weak_ner.corpus.scoring import find_spans
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.corpus.tokenizer import sentence_ranges
-from weak_ner.dataset_readers.batch import Batch
+from weak_ner.dataset_readers.batch import MAX_BATCH_TOKENS, Batch
 from weak_ner.models.weak_tagger import WeakTagger
 from weak_ner.modules.freezing import Freezable
 
 Prediction = dict[str, Any]
 BATCH_SIZE = 1024
+CPU_BATCH_TOKENS = 8192  # larger buffers are mapped afresh for each batch
 Name = tuple[int, int, str, float]  # first token, the token after the last, type, confidence
 
 
@@ -32,6 +33,7 @@ class Tagger:
         self.model = model.eval()
         self.tokenizer = model.tokenizer
         self.types = model.tag_set.types
+        self._batch_tokens = MAX_BATCH_TOKENS if model.tag_scores.weight.is_cuda else CPU_BATCH_TOKENS
         for module in model.modules():
             if isinstance(module, Freezable):
                 module.freeze()
@@ -104,7 +106,7 @@ class Tagger:
     @torch.inference_mode()
     def _find_names(self, sentences: Sequence[Sequence[str]], min_confidence: float) -> list[list[Name]]:
         names: list[list[Name]] = [[] for _ in sentences]
-        for rows, batch in Batch.all_of(sentences, BATCH_SIZE):
+        for rows, batch in Batch.all_of(sentences, BATCH_SIZE, self._batch_tokens):
             emissions = self.model.emissions(batch)
             tag_ids = self.model.decode(emissions, batch)
             if not tag_ids.any():
