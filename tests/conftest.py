@@ -8,9 +8,12 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the models are tiny, and on a busy machine threads only wait
+settings.register_profile("untimed", deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@
   },
   optimizer:: { type: 'fused_adam', lr: 0.003 },
   trainer+: sized({ moving_average: { type: 'weight_average' } }, { grad_norm: 5 }),
-  trust_partial_dev:: false,
+  schedule:: { trust_partial_dev: false, temperature: sized(2, 1) },
   dataset_reader+: { unknown: { type: 'evidence' } },
 
   case_evidence:: [{ type: 'case_evidence' }],

@@ -26,12 +26,13 @@ SLOW_LIBRARIES = {
 }
 
 
-def import_plugin(layers: tuple[str, ...] = FOR_TAGGING) -> None:
+def import_plugin(layers: tuple[str, ...] = FOR_TAGGING, hurry: bool = False) -> None:
+    """`hurry` leaves stand-ins for the slow libraries in AllenNLP's modules, so it is only for our own command."""
     if find_spec("allennlp") is None:
         raise InputError(
             "AllenNLP is not installed. Finish the installation with: pip install --no-deps allennlp==2.10.1"
         )
-    with collector_paused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES):
+    with collector_paused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES if hurry else ()):
         warnings.simplefilter("ignore")
         for layer in layers:
             package = import_module(f"weak_ner.{layer}")

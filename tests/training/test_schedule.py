@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+import weak_ner
 from weak_ner.training.phase import Phase
 from weak_ner.training.weight_average import WeightAverage
 
@@ -30,3 +31,11 @@ def test_the_average_lags_by_its_share_of_the_steps_and_restarts():
     average.restart()
     average.assign_average_value()
     assert weight.item() == 4000
+
+
+def test_temperature_lowers_confidence_and_keeps_the_tags(small_config, train_config, toy_data):
+    extensions = (f"{{ schedule:: {{ temperature: {value} }}, optimizer+:: {{ lr: 0.01 }} }}" for value in (1, 3))
+    folders = [train_config(small_config("bilstm_crf", 3, extension, **toy_data)) for extension in extensions]
+    sure, cooled = (weak_ner.load(folder).tag("we met N3 .") for folder in folders)
+    assert cooled["tags"] == sure["tags"]
+    assert cooled["entities"][0]["confidence"] < sure["entities"][0]["confidence"]

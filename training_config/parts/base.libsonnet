@@ -7,7 +7,7 @@
   network:: error 'a recipe must set network',
   optimizer:: error 'a recipe must set optimizer',
   phases:: error 'a recipe must set phases',
-  trust_partial_dev:: true,
+  schedule:: {},  // the other settings of the phases callback
   more_callbacks:: [],
 
   local word_vectors = if $.vectors == null then {} else { words+: { pretrained_file: $.vectors } },
@@ -33,7 +33,7 @@
   include_in_archive: ['encoder'],
   trainer: {
     optimizer: if $.pretrained_encoder == null then $.optimizer else fine_tuning,
-    callbacks: [{ type: 'phases', phases: $.phases, trust_partial_dev: $.trust_partial_dev }] + $.more_callbacks,
+    callbacks: [{ type: 'phases', phases: $.phases } + $.schedule] + $.more_callbacks,
     checkpointer: { type: 'atomic' },
     enable_default_callbacks: false,
     run_confidence_checks: false,

@@ -60,11 +60,14 @@ class Phases(TrainerCallback):
 
     "Best" is by F1 on the validation file. Without one that can tell, it is the last epoch. Unless `trust_partial_dev`,
     a file with unknown tokens cannot tell: its F1 rewards a model for missing the names that it misses.
+    The final scores are divided by `temperature`, which makes the model less sure without changing its best path.
     """
 
-    def __init__(self, serialization_dir: str, phases: list[Phase], trust_partial_dev: bool = True) -> None:
+    def __init__(
+        self, serialization_dir: str, phases: list[Phase], trust_partial_dev: bool = True, temperature: float = 1.0
+    ) -> None:
         super().__init__(serialization_dir)
-        self._all_phases, self._trust_partial_dev = phases, trust_partial_dev
+        self._all_phases, self._trust_partial_dev, self._temperature = phases, trust_partial_dev, temperature
         self._seed = torch.initial_seed()
         self._progress = Progress()
         self._tracker = _Tracker("+f1")
@@ -234,5 +237,7 @@ class Phases(TrainerCallback):
         metrics.update({f"best_validation_{name}": value for name, value in history[kept]["dev"].items()})
         with atomic_output(os.path.join(self.serialization_dir, "history.json")) as stream:
             stream.write(orjson.dumps(history, option=orjson.OPT_INDENT_2))
+        for parameter in (*self._model.tag_scores.parameters(), self._model.crf.transitions):
+            parameter.data /= self._temperature
         logger.info("Saving the model.")  # AllenNLP compresses it next, which takes a while for a pretrained encoder
         save_whole(trainer.model.state_dict(), os.path.join(self.serialization_dir, "best.th"))
