@@ -40,7 +40,7 @@ demo: $(READY)
 	head -n 2 fixtures/text.txt | "$(BIN)/weak-ner" tag $(DEMO)/model/model.tar.gz -
 
 examples: $(READY)
-	PATH="$(BIN):$$PATH" .ci/run-examples README.md docs/wikipedia.md docs/name-lists.md docs/annotation.md
+	PATH="$(BIN):$$PATH" .ci/run-examples README.md docs/wikipedia.md docs/name-lists.md docs/annotation.md docs/report.md
 
 bench: $(READY)
 	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=FOLDER" >&2; exit 2; }
