@@ -35,7 +35,7 @@ def test_the_average_lags_by_its_share_of_the_steps_and_restarts():
 
 def test_temperature_lowers_confidence_and_keeps_the_tags(small_config, train_config, toy_data):
     extensions = (f"{{ schedule:: {{ temperature: {value} }}, optimizer+:: {{ lr: 0.01 }} }}" for value in (1, 3))
-    folders = [train_config(small_config("bilstm_crf", 3, extension, **toy_data)) for extension in extensions]
+    folders = [train_config(small_config("bilstm_crf", 12, extension, **toy_data)) for extension in extensions]
     sure, cooled = (weak_ner.load(folder).tag("we met N3 .") for folder in folders)
     assert cooled["tags"] == sure["tags"]
     assert cooled["entities"][0]["confidence"] < sure["entities"][0]["confidence"]
