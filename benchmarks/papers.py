@@ -11,6 +11,7 @@ SECTIONS = {
     "yang-ec": partial(papers_yang.main_table, "ec"),
     "yang-news": partial(papers_yang.main_table, "news"),
     "yang-seed-sizes": papers_yang.seed_sizes,
+    "yang-corrupted": papers_yang.corrupted,
     "cao-dumps": papers_cao.real_dumps,
     "cao-systems": papers_cao.systems,
     "cao-ablations": papers_cao.ablations,

@@ -1,12 +1,16 @@
 """Tables 1 to 3 of Yang et al. 2018, beside our runs."""
 
+import json
 import random
+from itertools import compress
+from statistics import mean
 
 from runs import SEEDS, Run, mean_and_spread, results, table, weak_ner_command
 
 from weak_ner.corpus.evaluation import evaluate
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming
+from weak_ner.corpus.tags import UNKNOWN, Span, spans_of, tags_of
 from weak_ner.corpus.writing import write_corpus
 
 VECTORS = "chinese-characters-100d.txt"
@@ -22,6 +26,7 @@ SYSTEMS = {  # the recipe, an extension, and the paper's dev and test F1 on EC a
 DICT_BASED = {"ec": (42.41, 44.02), "news": (52.14, 47.75)}
 TABLE_3 = {25: (40.57, 45.29), 50: (48.73, 51.21), 100: (59.19, 61.45)}  # test F1 of LSTM-CRF and of -PA+SL
 EC_TYPES = ["Product=cp", "Brand=pp", "Model=xh", "Specification=gg", "Material="]
+CORRUPT_SHARE = 0.3
 AS_TEXT = ["--ignore-case", "--input-labels", "ignore"]
 
 
@@ -95,5 +100,30 @@ def seed_sizes(data, out):
                 found = results(runs, out, f"ec {system}" if share == 100 else f"ec {share} {system}")
                 rows[-1] += [f"{paper:.2f}", mean_and_spread(one["test"]["f1"] for one in found)]
         return table(["Share of H", "Paper's LSTM-CRF", "Ours", "Paper's -PA+SL", "Ours"], rows)
+
+    return runs, report
+
+
+def corrupted(data, out):
+    """Does the selector drop sentences whose labels were replaced by a random span?"""
+    sentences, draw = list(read_corpus(data / "ec" / "ds_pa")), random.Random(0)
+    types = sorted({span.label for sentence in sentences for span in spans_of(sentence.tags)})
+    is_corrupt = [draw.random() < CORRUPT_SHARE for _ in sentences]
+    for sentence in compress(sentences, is_corrupt):
+        start = draw.randrange(length := len(sentence.tokens))
+        span = Span(start, min(length, start + draw.randint(1, 3)), draw.choice(types))
+        sentence.tags = tags_of([span], length, rest=UNKNOWN)
+    write_corpus(distant := out / "corpora" / "ec-corrupted.jsonl", sentences, "jsonl")
+    runs = _runs("ec corrupted", "dsner", "{ joint+:: { epochs: 15 } }", data / "ec", data / "ec" / "train", distant)
+
+    def report():
+        exports = [run.folder(out) / "keep_probabilities.jsonl" for run in runs if run.result(out)]
+        kept = [[json.loads(line)["keep"] for line in path.read_bytes().splitlines()] for path in exports]
+        groups = {"Corrupted": is_corrupt, "Left alone": [not one for one in is_corrupt]}
+        rows = [
+            [name, sum(chosen), mean_and_spread(mean(compress(one, chosen)) for one in kept)]
+            for name, chosen in groups.items()
+        ]
+        return table(["Distant sentences", "Count", "Keep probability, %"], rows)
 
     return runs, report
