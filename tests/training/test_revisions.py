@@ -39,7 +39,7 @@ def test_gold_frees_unlabelled_text_and_its_own_types_are_never_denied(corpus_fi
     gold = corpus_file("May/B-DATE Bo/B-PER", name="gold.jsonl")
     data = {"gold": [gold], "weak": [corpus_file("Ann/B-PER a b c d e")]}
     lesson = lesson_of(data, Evidence(missed=0.5, enough_gold=0.5), rows=[1])  # gold is a quarter of the tokens
-    assert lesson.allowed[0, 1].tolist() == [1, 1, 1, 0.625, 0.625]
+    assert lesson.allowed[0, 1].tolist() == [1, 1, 1, 0.75, 0.75]
 
 
 def test_a_common_word_starts_no_name_where_names_are_capitalised(corpus_file):

@@ -24,7 +24,7 @@ class Evidence(UnknownPolicy):
     """
 
     def __init__(
-        self, missed: float = 0.7, denied: float = 0.05, enough_gold: float = 0.05, balance: bool = True
+        self, missed: float = 0.7, denied: float = 0.05, enough_gold: float = 0.2, balance: bool = True
     ) -> None:
         self._missed, self._denied, self._enough_gold, self._balance = missed, denied, enough_gold, balance
 
@@ -34,7 +34,7 @@ class Evidence(UnknownPolicy):
         present = counts > 0
         relative = counts * present.sum() / max(counts.sum(), 1) if self._balance else present
         gold_share = corpus.lengths[corpus.gold].sum() / corpus.lengths.sum()
-        reliance = max(0.0, 1 - (gold_share / self._enough_gold) ** 2)
+        reliance = max(0.0, 1 - gold_share / self._enough_gold)
         found = np.minimum((1 - self._missed) * relative, MAX_FOUND) * reliance
         self._if_unmatched, self._if_denied = (1 - found).repeat(2), np.where(present, self._denied, 1).repeat(2)
         self._means_outside = np.isin(corpus.sentences["file"], list(corpus.sourced_files))
