@@ -104,6 +104,12 @@ def test_span_probabilities_and_minimum_bayes_risk_match_enumeration(problem):
     spans = np.array([(row, start, end, tag_set.types.index(name)) for start, end, name in expected])
     assert crf.span_probabilities(emissions, mask, spans) == pytest.approx(list(expected.values()), abs=1e-6)
 
+    spans, probabilities = crf.names(emissions, mask, best := crf.viterbi(emissions, mask))
+    on_path = spans_of([tag_set.tags[tag] for tag in best[row, :length]])
+    own = spans[:, 0] == row
+    assert [(start, end, tag_set.types[kind]) for _, start, end, kind in spans[own].tolist()] == list(on_path)
+    assert probabilities[own] == pytest.approx([expected[span] for span in on_path], abs=1e-6)
+
     gains = enumerated_marginals(paths, scores, crf.tag_count)[torch.arange(length), paths].sum(1)
     chosen = paths.tolist().index(crf.minimum_bayes_risk(emissions, mask)[row, :length].tolist())
     assert gains[chosen].item() == pytest.approx(gains.max().item())
@@ -179,6 +185,26 @@ def test_wide_tag_sets_and_long_sentences_match_a_plain_recursion(type_count):
     torch.testing.assert_close(*gradients, atol=1e-6, rtol=0)
     (on_best_path,) = torch.autograd.grad(each_sentence(emissions, torch.amax).sum(), emissions)
     assert crf.viterbi(emissions, mask).tolist() == on_best_path.argmax(dim=2).tolist()
+
+
+@many_problems
+@given(st.integers(7, 20), st.integers(0, 2**32), st.sampled_from([0, 0.1, 1, 30]), st.sampled_from([0.1, 1]))
+def test_ruling_out_steps_never_loses_the_best_path(type_count, seed, spread, share_allowed):
+    random, crf = np.random.default_rng(seed), MaskedCrf(type_count).double()
+    tags, scores = np.arange(crf.tag_count), random.normal(size=crf.transitions.shape) * spread
+    crf.transitions.data = torch.tensor(scores)
+    emissions = random.normal(size=(5, 12, len(tags))) + 2 * (tags % 2 == 0)  # names run on
+    allowed = (random.random(emissions.shape) < share_allowed) | (tags == 1)
+    continues = (tags > 0) & (tags % 2 == 0)
+    steps = np.where(continues & ((tags[:, None] + 1) // 2 != tags // 2), -np.inf, scores[:-1, :-1])
+    found = crf.viterbi(torch.tensor(emissions), torch.ones(5, 12).bool(), torch.tensor(allowed))
+    for path, potentials in zip(found, np.where(allowed, emissions, -np.inf), strict=True):
+        first = np.where(continues, -np.inf, scores[-1, :-1])
+        best = first + potentials[0]
+        for potential in potentials[1:]:
+            best = (best[:, None] + steps).max(axis=0) + potential
+        own = first[path[0]] + potentials[range(12), path].sum() + steps[path[:-1], path[1:]].sum()
+        assert own + scores[path[-1], -1] == pytest.approx((best + scores[:-1, -1]).max())
 
 
 @pytest.mark.parametrize("method", ["forward", "marginals", "viterbi"])

@@ -199,21 +199,3 @@ def chain_rule(
         for before in range(len(by_score)):
             for after in range(len(by_score)):
                 by_score[before, after] += weight * counts[row, before, after]
-
-
-@lean_kernel
-def span_probabilities(marginals: np.ndarray, continuing: np.ndarray, spans: np.ndarray, found: np.ndarray) -> bool:
-    """Each span's probability of being exactly a name. Returns False if one lies outside the batch."""
-    batch, time, tags = marginals.shape
-    for index in range(len(spans)):
-        row, start, end, tag = spans[index, 0], spans[index, 1], spans[index, 2], 2 * spans[index, 3] + 1
-        if not (0 <= row < batch and 0 <= start < end <= time and 0 < tag < tags):
-            return False
-        probability = np.float64(marginals[row, start, tag])
-        for t in range(start, end):
-            here = marginals[row, t, tag]
-            goes_on = min(continuing[row, t, tag] / here, 1.0) if here > 0 else 0.0
-            probability *= goes_on if t < end - 1 else 1 - goes_on
-            tag = inside_tag(tag)
-        found[index] = min(probability, 1.0)
-    return True

@@ -7,7 +7,7 @@ first tag, and the last column its last tag. Working arrays have `width` columns
 import numpy as np
 
 from weak_ner.crf.compiled import inlined
-from weak_ner.crf.simd import DOUBLES
+from weak_ner.crf.simd import DOUBLES, filled, store
 
 # What a kernel says of each sentence.
 DONE, GAP, NO_PATH, OUT_OF_RANGE = range(4)
@@ -29,18 +29,24 @@ def constrain(scores: np.ndarray, onward: np.ndarray, back: np.ndarray) -> None:
 
     Row `tags` of `onward` is the sentence's start, and that of `back` its end.
     """
-    tags = len(scores) - 1
-    for row in range(tags + 1):
-        for column in range(onward.shape[1]):
-            onward[row, column] = back[row, column] = -np.inf
-        for column in range(tags):
-            onward[row, column] = scores[row, column] if _is_legal(row, column, tags) else -np.inf
-            back[row, column] = scores[column, row] if _is_legal(column, row, tags) else -np.inf
+    tags, width = len(scores) - 1, onward.shape[1]
+    for at in range(0, (tags + 1) * width, DOUBLES):
+        store(onward, at, filled(-np.inf))
+        store(back, at, filled(-np.inf))
+    for before in range(tags + 1):
+        _allow(before, 0, scores, onward, back)
+        for begin in range(1, tags, 2):
+            _allow(before, begin, scores, onward, back)
+    for before in range(tags):
+        _allow(before, inside_tag(before), scores, onward, back)
+        back[tags, before] = scores[before, tags]
 
 
 @inlined
-def _is_legal(before: int, after: int, edge: int) -> bool:
-    return (after == 0) | (after & 1 == 1) | ((before != edge) & (inside_tag(before) == after))
+def _allow(before: int, after: int, scores: np.ndarray, onward: np.ndarray, back: np.ndarray) -> None:
+    onward[before, after] = scores[before, after]
+    if before < len(scores) - 1:
+        back[after, before] = scores[before, after]
 
 
 @inlined

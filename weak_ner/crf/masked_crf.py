@@ -6,42 +6,39 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weak_ner.crf.forward_backward import chain_rule, span_probabilities
+from weak_ner.crf.forward_backward import chain_rule
+from weak_ner.crf.spans import list_spans, span_probabilities
 from weak_ner.crf.sums import best_paths, sum_paths
 
 _CPU = torch.device("cpu")
 _NO_WEIGHTS = np.empty((0, 0, 0), np.float32)
+_SINGLES, _FLOATS, _BOOLS = (np.dtype("f4"),), (np.dtype("f4"), np.dtype("f8")), (np.dtype(bool),)
 
 
-def _array(tensor: Tensor, dtype: type | None = None) -> np.ndarray:
-    """Emissions are small, so tensors on a GPU use the same kernels through one copy."""
-    if tensor.requires_grad and torch.is_grad_enabled():
-        tensor = tensor.detach()
+def _array(tensor: Tensor, dtypes: tuple[np.dtype, ...] = _FLOATS) -> np.ndarray:
+    """In C order and one of `dtypes`. Emissions are small, so those on a GPU use the same kernels through one copy."""
     try:  # asking first would add a third to the time of a short sentence
         array = tensor.numpy()
-    except TypeError:
-        array = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).cpu().numpy()
-    return np.ascontiguousarray(array, dtype or (np.float64 if array.itemsize == 8 else np.float32))
-
-
-def _tensor(array: np.ndarray, device: torch.device) -> Tensor:
-    return torch.from_numpy(array) if device == _CPU else torch.from_numpy(array).to(device)
+    except (TypeError, RuntimeError):  # on a GPU, in bfloat16, or with a gradient
+        array = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).detach().cpu().numpy()
+    return np.ascontiguousarray(array) if array.dtype in dtypes else np.ascontiguousarray(array, dtypes[0])
 
 
 class _Loss(torch.autograd.Function):
+    """For emissions and transitions on the CPU."""
+
     @staticmethod
     def forward(ctx: Any, emissions: Tensor, transitions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
-        ctx.sums = sum_paths(*_validate(emissions, mask, allowed, transitions), contrast=True)
-        ctx.scores_device = transitions.device  # a model on a GPU hands over emissions that are on the CPU
-        return _tensor(ctx.sums.loss, emissions.device)
+        loss, ctx.marginals, ctx.counts, _ = sum_paths(*_validate(emissions, mask, allowed, transitions), True)
+        return torch.from_numpy(loss)
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        _, marginals, counts, _ = ctx.sums
+        marginals, counts = ctx.marginals, ctx.counts
         by_emission = np.empty(marginals.shape, marginals.dtype)
         by_score = np.zeros((counts.shape[1],) * 2, marginals.dtype)
         chain_rule(_array(upstream), marginals, counts, by_emission, by_score)
-        return _tensor(by_emission, upstream.device), _tensor(by_score, ctx.scores_device), None, None
+        return torch.from_numpy(by_emission), torch.from_numpy(by_score), None, None
 
 
 class MaskedCrf(torch.nn.Module):
@@ -62,27 +59,36 @@ class MaskedCrf(torch.nn.Module):
 
     def forward(self, emissions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
         """(batch,): minus the log probability of the allowed paths."""
-        if torch.is_grad_enabled():
-            return _Loss.apply(emissions, self.transitions, mask, allowed)
-        sums = sum_paths(*_validate(emissions, mask, allowed, self.transitions), contrast=True, backward=False)
-        return _tensor(sums.loss, emissions.device)
+        transitions = self.transitions
+        if not torch.is_grad_enabled():
+            sums = sum_paths(*_validate(emissions, mask, allowed, transitions), contrast=True, backward=False)
+            return torch.from_numpy(sums.loss).to(emissions.device)
+        if emissions.device == transitions.device == _CPU:
+            return _Loss.apply(emissions, transitions, mask, allowed)
+        return _Loss.apply(emissions.cpu(), transitions.cpu(), mask, allowed).to(emissions.device)
 
     def marginals(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
         """(batch, time, tags): each tag's probability among the allowed paths, zero in the padding. No gradient."""
-        return _tensor(sum_paths(*_validate(emissions, mask, allowed, self.transitions)).marginals, emissions.device)
+        sums = sum_paths(*_validate(emissions, mask, allowed, self.transitions.data))
+        return torch.from_numpy(sums.marginals).to(emissions.device)
 
     def span_probabilities(self, emissions: Tensor, mask: Tensor, spans: np.ndarray) -> np.ndarray:
         """For spans (count, 4) of sentence, start, end and type: the probability of that whole name with that type."""
-        sums, found = sum_paths(*_validate(emissions, mask, None, self.transitions)), np.empty(len(spans))
-        spans = np.ascontiguousarray(spans, np.int64).reshape(len(spans), 4)
-        if not span_probabilities(sums.marginals, sums.continuing, spans, found):
-            shape = (*mask.shape, self.tag_count // 2)
-            raise ValueError(f"expected spans of sentence, start, end and type within (batch, time, types) = {shape}")
-        return found
+        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data)
+        return _weigh_spans(logits, present, scores, np.ascontiguousarray(spans, np.int64).reshape(len(spans), 4))
+
+    def names(self, emissions: Tensor, mask: Tensor, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The spans of the names on legal `paths` (batch, time), and their probabilities, as `span_probabilities`."""
+        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data)
+        if paths.shape != present.shape:
+            raise ValueError(f"expected paths of shape {present.shape}, got {paths.shape}")
+        spans = np.empty((paths.size, 4), np.int64)
+        spans = spans[: list_spans(paths, spans)]
+        return spans, _weigh_spans(logits, present, scores, spans)
 
     def viterbi(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> np.ndarray:
         """(batch, time): the most probable allowed path, with `O` in the padding."""
-        logits, present, weights, scores = _validate(emissions, mask, allowed, self.transitions)
+        logits, present, weights, scores = _validate(emissions, mask, allowed, self.transitions.data)
         if allowed is not None:
             with np.errstate(divide="ignore"):
                 logits = logits + np.log(weights)
@@ -90,16 +96,26 @@ class MaskedCrf(torch.nn.Module):
 
     def minimum_bayes_risk(self, emissions: Tensor, mask: Tensor) -> np.ndarray:
         """(batch, time): the legal path with the most tags expected to be right (Yang et al. 2018, Eq 3)."""
-        logits, present, weights, scores = _validate(emissions, mask, None, self.transitions)
+        logits, present, weights, scores = _validate(emissions, mask, None, self.transitions.data)
         return best_paths(sum_paths(logits, present, weights, scores).marginals, present, np.zeros_like(scores))
+
+
+def _weigh_spans(logits: np.ndarray, present: np.ndarray, scores: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    found = np.empty(len(spans))
+    if len(spans):
+        sums = sum_paths(logits, present, _NO_WEIGHTS, scores)
+        if not span_probabilities(sums.marginals, sums.continuing, spans, found):
+            shape = (*present.shape, len(scores) // 2 - 1)
+            raise ValueError(f"expected spans of sentence, start, end and type within (batch, time, types) = {shape}")
+    return found
 
 
 def _validate(
     emissions: Tensor, mask: Tensor, allowed: Tensor | None, transitions: Tensor
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Returns the four as arrays. The kernels check no bounds, so all shapes are checked here."""
-    logits, present, scores = _array(emissions), _array(mask, bool), _array(transitions)
-    weights, shape = _NO_WEIGHTS if allowed is None else _array(allowed, np.float32), logits.shape
+    logits, present, scores = _array(emissions), _array(mask, _BOOLS), _array(transitions)
+    weights, shape = _NO_WEIGHTS if allowed is None else _array(allowed, _SINGLES), logits.shape
     if len(shape) != 3 or shape[2] != len(scores) - 1:
         raise ValueError(f"expected emissions of shape (batch, time, {len(scores) - 1}), got {shape}")
     if present.shape != shape[:2]:

@@ -138,17 +138,42 @@ def where(_: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     return vector(condition, then, otherwise), generate
 
 
-@intrinsic
-def total(_: Any, vector: Any) -> Any:
+def _reduction(vector: _VectorType, combine: Callable[[Any, Any, Any], Any]) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        (sums,), half = values, vector.lanes
+        (left,), half = values, vector.lanes
         while half := half // 2:
             lanes = ir.VectorType(_INDEX, half)
-            halves = (builder.shuffle_vector(sums, sums, lanes(list(range(at, at + half)))) for at in (0, half))
-            sums = builder.fadd(*list(halves))
-        return builder.extract_element(sums, _INDEX(0))
+            halves = [builder.shuffle_vector(left, left, lanes(list(range(at, at + half)))) for at in (0, half)]
+            left = combine(builder, *halves)
+        return builder.extract_element(left, _INDEX(0))
 
     return vector.dtype(vector), generate
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    return _reduction(vector, _add)
+
+
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    return _reduction(vector, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@intrinsic
+def multiply_add(_: Any, sums: Any, number: Any, vector: Any) -> Any:
+    """`sums + number * vector`. A 32-bit integer stands for two of 16 bits, and two such multiply as a dot product."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        sides = _as(vector, context, builder, number, values[1]), values[2]
+        if vector.dtype != types.int32:
+            return builder.fadd(values[0], builder.fmul(*sides, flags=["contract"]), flags=["contract"])
+        narrow, wide = (ir.VectorType(ir.IntType(bits), 2 * vector.lanes) for bits in (16, 32))
+        products = builder.mul(*(builder.sext(builder.bitcast(side, narrow), wide) for side in sides))
+        halves = (values[0].type(list(range(first, wide.count, 2))) for first in (0, 1))
+        return builder.add(values[0], builder.add(*[builder.shuffle_vector(products, products, at) for at in halves]))
+
+    return vector(sums, number, vector), generate
 
 
 def _define(operation: Callable, emit: Callable[[Any, Any, Any], Any]) -> None:
@@ -170,7 +195,13 @@ def _define(operation: Callable, emit: Callable[[Any, Any, Any], Any]) -> None:
         return None
 
 
-_define(operator.add, lambda builder, left, right: builder.fadd(left, right, flags=["contract"]))
+def _add(builder: Any, left: Any, right: Any) -> Any:
+    if isinstance(left.type.element, ir.IntType):
+        return builder.add(left, right)
+    return builder.fadd(left, right, flags=["contract"])
+
+
+_define(operator.add, _add)
 _define(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=["contract"]))
 _define(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=["contract"]))
 _define(operator.truediv, lambda builder, left, right: builder.fdiv(left, right))

@@ -7,7 +7,7 @@ import numpy as np
 from weak_ner.crf import forward_backward as scaled
 from weak_ner.crf.lattice import GAP, NO_PATH, width_for
 from weak_ner.crf.log_space import log_space
-from weak_ner.crf.viterbi import GROUP, viterbi
+from weak_ner.crf.viterbi import TABLES, viterbi
 
 _PROBLEMS = {
     GAP: "sentence {} of the batch has a gap in its mask: padding may only follow the tokens",
@@ -63,8 +63,8 @@ def _redo(row: int, free: np.ndarray, weights: np.ndarray, scores: np.ndarray, c
 
 def best_paths(emissions: np.ndarray, mask: np.ndarray, scores: np.ndarray) -> np.ndarray:
     batch, time, tags = emissions.shape
-    paths, work = np.zeros((batch, time), np.int64), np.empty((2 + GROUP, tags + 1 + time, width_for(tags)))
-    status, row = viterbi(emissions, mask, scores, work, np.empty(batch, np.int64), paths)
+    paths, work = np.zeros((batch, time), np.int64), np.empty((TABLES, tags + 1 + time, width_for(tags)))
+    status, row = viterbi(emissions, mask, scores, work, np.empty(batch + tags, np.int64), paths)
     if status:
         raise ValueError(_PROBLEMS[status].format(row))
     return paths

@@ -4,24 +4,70 @@ import numpy as np
 
 from weak_ner.crf.compiled import inlined, lean_kernel
 from weak_ner.crf.lattice import DONE, GAP, NO_PATH, constrain, length_of
-from weak_ner.crf.simd import DOUBLES, load, load_doubles, store, where
+from weak_ner.crf.simd import DOUBLES, Vector, filled, largest, load, load_doubles, store, where
 
 GROUP = 4  # sentences that take turns, so that a step need not wait for the one just before it
+TABLES = 3 + GROUP
+NARROW = 2 * DOUBLES  # up to this width, trying every step is faster than ruling some out
+# Rows of `bounds`, by tag: its worst and best step to `O` or a `B-` tag; for an `I-` tag, the two steps into it.
+WORST, BEST, FROM_BEGIN, FROM_INSIDE = range(4)
 
 
 @inlined
-def _extend(emissions: np.ndarray, t: int, onward: np.ndarray, best: np.ndarray) -> None:
-    tags, width = emissions.shape[1], best.shape[1]
+def _higher(first: Vector, second: Vector) -> Vector:
+    return where(first > second, first, second)
+
+
+@inlined
+def _fill_bounds(onward: np.ndarray, tags: int, bounds: np.ndarray) -> None:
+    for at in range(0, 4 * bounds.shape[1], DOUBLES):
+        store(bounds, at, filled(-np.inf))
+    for before in range(tags):
+        worst = best = onward[before, 0]
+        for begin in range(1, tags, 2):
+            worst, best = min(worst, onward[before, begin]), max(best, onward[before, begin])
+        bounds[WORST, before], bounds[BEST, before] = worst, best
+    for inside in range(2, tags, 2):
+        bounds[FROM_BEGIN, inside], bounds[FROM_INSIDE, inside] = onward[inside - 1, inside], onward[inside, inside]
+
+
+@inlined
+def _shortlist(best: np.ndarray, bounds: np.ndarray, tags: int, contenders: np.ndarray) -> int:
+    """Lists the tags whose best step is no worse than another's worst. No other can lead to `O` or a `B-` tag."""
+    floors, count = filled(-np.inf), 0
+    for column in range(0, len(best), DOUBLES):
+        floors = _higher(floors, load(best, column) + load(bounds[WORST], column))
+    floor = largest(floors)
+    for before in range(tags):
+        contenders[np.uint32(count)] = before
+        count += best[before] + bounds[BEST, before] >= floor
+    return count
+
+
+@inlined
+def _extend(
+    emissions: np.ndarray, t: int, work: np.ndarray, best: np.ndarray, contenders: np.ndarray, width: int
+) -> None:
+    """Fills `best[t + 1]`. The first row is spare, so that a vector may start one place before a row."""
+    tags, onward, bounds = emissions.shape[1], work[0], work[2]
+    count = _shortlist(best[t], bounds, tags, contenders) if t and width > NARROW else tags
     for column in range(0, width, DOUBLES):
-        reach = load(onward, tags * width + column)
-        if t:
-            reach = best[t - 1, 0] + load(onward, column)
+        at = t * width + column
+        if t == 0:
+            reach = load(onward, tags * width + column)
+        elif width > NARROW:
+            by_begin = load(best, at - 1) + load(bounds[FROM_BEGIN], column)
+            reach = _higher(by_begin, load(best, at) + load(bounds[FROM_INSIDE], column))
+            for rank in range(count):
+                tag = np.uint32(contenders[rank])  # unsigned, so numba checks for no negative index
+                reach = _higher(reach, best[t, tag] + load(onward, tag * width + column))
+        else:
+            reach = best[t, 0] + load(onward, column)
             for before in range(1, tags, 2):
-                by_begin = best[t - 1, before] + load(onward, before * width + column)
-                by_inside = best[t - 1, before + 1] + load(onward, (before + 1) * width + column)
-                by_name = where(by_begin > by_inside, by_begin, by_inside)
-                reach = where(by_name > reach, by_name, reach)
-        store(best, t * width + column, reach + load_doubles(emissions, t * tags + column, tags - column))
+                by_begin = best[t, before] + load(onward, before * width + column)
+                by_inside = best[t, before + 1] + load(onward, (before + 1) * width + column)
+                reach = _higher(_higher(by_begin, by_inside), reach)
+        store(best, at + width, reach + load_doubles(emissions, t * tags + column, tags - column))
 
 
 @inlined
@@ -41,15 +87,20 @@ def viterbi(
     mask: np.ndarray,
     scores: np.ndarray,
     work: np.ndarray,
-    lengths: np.ndarray,
+    numbers: np.ndarray,
     paths: np.ndarray,
 ) -> tuple[int, int]:
-    """Fills `lengths` and `paths` (batch, time). work: (2 + GROUP, tags + 1 + time, width).
+    """Fills `paths` (batch, time). Working space: work (TABLES, tags + 1 + time, width) and numbers (batch + tags,).
 
     Returns a status and the sentence that it is about.
     """
-    (batch, time, tags), onward, back = emissions.shape, work[0], work[1]
-    constrain(scores, onward, back)
+    (batch, time, tags), back, width = emissions.shape, work[1], work.shape[2]
+    lengths, contenders = numbers[:batch], numbers[batch:]
+    constrain(scores, work[0], back)
+    if width > NARROW:
+        _fill_bounds(work[0], tags, work[2])
+    for turn in range(GROUP):
+        work[3 + turn, 0, -1] = -np.inf
     for row in range(batch):
         lengths[row] = length_of(mask[row])
         if lengths[row] < 0:
@@ -58,14 +109,18 @@ def viterbi(
         count = min(GROUP, batch - first)
         for t in range(time):
             for turn in range(count):
-                if t < lengths[first + turn]:
-                    _extend(emissions[first + turn], t, onward, work[2 + turn])
+                if t >= lengths[first + turn]:
+                    continue
+                if width == DOUBLES:  # as a constant, which lets the compiler drop the loop and its branches
+                    _extend(emissions[first + turn], t, work, work[3 + turn], contenders, DOUBLES)
+                else:
+                    _extend(emissions[first + turn], t, work, work[3 + turn], contenders, width)
         for t in range(time - 1, -1, -1):
             for turn in range(count):
                 row = first + turn
                 if t < lengths[row]:
                     after = paths[row, t + 1] if t + 1 < lengths[row] else tags
-                    paths[row, t] = choice = _best_before(work[2 + turn, t], back[after], tags)
+                    paths[row, t] = choice = _best_before(work[3 + turn, t + 1], back[after], tags)
                     if choice < 0:
                         return NO_PATH, row
     return DONE, 0
