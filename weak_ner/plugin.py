@@ -6,7 +6,7 @@ import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
-from weak_ner.collector import collector_paused
+from weak_ner.collector import CollectorPaused
 from weak_ner.corpus.errors import InputError
 from weak_ner.deferred_imports import deferring
 
@@ -32,7 +32,7 @@ def import_plugin(layers: tuple[str, ...] = FOR_TAGGING, hurry: bool = False) ->
         raise InputError(
             "AllenNLP is not installed. Finish the installation with: pip install --no-deps allennlp==2.10.1"
         )
-    with collector_paused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES if hurry else ()):
+    with CollectorPaused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES if hurry else ()):
         warnings.simplefilter("ignore")
         for layer in layers:
             package = import_module(f"weak_ner.{layer}")

@@ -64,7 +64,7 @@ def test_long_ragged_batches_on_each_device(threads, device):
 def test_a_table_of_distinct_inputs_gives_the_same(threads):
     encoder, _, mask = problem([9, 3, 0, 6] * 8, 7, 20)
     table, rows = torch.randn(5, 7), np.random.default_rng(0).integers(5, size=mask.shape)
-    assert torch.equal(encoder.read_table(table, rows, mask.sum(1).numpy()), encoder(table[rows], mask))
+    assert torch.equal(encoder.read_table(table.numpy(), rows, mask.sum(1).numpy()), encoder(table[rows], mask))
 
 
 @torch.no_grad()

@@ -61,6 +61,6 @@ def test_a_frozen_embedder_gives_the_same_and_can_still_learn():
     expected = cnn(batch)
     cnn.freeze()
     with torch.no_grad():
-        assert torch.equal(cnn(batch), expected)
+        torch.testing.assert_close(cnn(batch), expected)
     cnn(batch).sum().backward()
     assert cnn.embedding.grad.any()

@@ -1,3 +1,4 @@
+import copy
 import shutil
 import string
 
@@ -6,6 +7,7 @@ import torch
 
 import weak_ner
 from weak_ner.dataset_readers.batch import Batch
+from weak_ner.modules.freezing import freeze_all
 from weak_ner.modules.transformer import TransformerEmbedder
 
 POSITIONS = 36
@@ -50,6 +52,13 @@ def test_a_word_has_the_vector_of_its_first_piece(embedder):
     sentences = [["Ann", "left", "Oslo"], ["a"], ["so", "東京", "it", "is", "said"]]
     for words, vectors in zip(sentences, embed(embedder, sentences), strict=True):
         assert torch.allclose(vectors, first_pieces(embedder, words), atol=1e-5)
+
+
+def test_freezing_for_tagging_keeps_the_vectors(embedder):
+    sentences, twin = [["Ann", "left", "Oslo"], ["a"], list(string.ascii_letters)], copy.deepcopy(embedder)
+    freeze_all(twin)
+    with torch.no_grad():
+        torch.testing.assert_close(embed(twin, sentences), embed(embedder, sentences), atol=3e-3, rtol=0)
 
 
 def test_a_long_sentence_is_read_in_windows_with_context_on_both_sides(embedder):

@@ -76,8 +76,10 @@ class Batch:
         flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int64)
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         lexicon = Lexicon(list(numbers), np.bincount(flat))
-        if len(sentences) == 1 and len(flat):  # sorting and padding would be a tenth of its time
-            yield np.zeros(1, np.int64), cls(lexicon, flat[None], lengths)
+        if len(sentences) == 1 and len(flat):  # sorting, padding and counting would be a fifth of its time
+            batch = cls(lexicon, flat[None], lengths)
+            batch.present, batch.distinct = batch.word_ids >= 0, (np.arange(len(numbers)), batch.word_ids)
+            yield np.zeros(1, np.int64), batch
             return
         starts, filled = np.cumsum(lengths) - lengths, np.flatnonzero(lengths)
         for group in batches_by_length(lengths[filled], lengths[filled], batch_size, max_tokens):
@@ -121,13 +123,18 @@ def grid(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def batches_by_length(
-    lengths: np.ndarray, keys: np.ndarray, batch_size: int, max_tokens: int = MAX_BATCH_TOKENS
+    lengths: np.ndarray,
+    keys: np.ndarray,
+    batch_size: int,
+    max_tokens: int = MAX_BATCH_TOKENS,
+    max_padding: float = np.inf,
 ) -> list[np.ndarray]:
     """Indices in order of `keys`, cut into batches: smaller ones where so many long sentences would fill memory."""
     order, batches, start = np.argsort(keys, kind="stable"), [], 0
     while start < len(order):
-        longest = np.maximum.accumulate(lengths[order[start : start + batch_size]])
-        count = max(1, int((longest * np.arange(1, len(longest) + 1) <= max_tokens).sum()))
+        ahead = lengths[order[start : start + batch_size]]
+        padded = np.maximum.accumulate(ahead) * np.arange(1, len(ahead) + 1)
+        count = max(1, int(((padded <= max_tokens) & (padded - ahead.cumsum() <= max_padding)).sum()))
         batches.append(order[start : start + count])
         start += count
     return batches

@@ -18,7 +18,8 @@ from weak_ner.dataset_readers.settings import check_format, tag_set_of, tokenize
 from weak_ner.models.span_metric import SpanMetric
 from weak_ner.modules.bilstm import BiLstm
 from weak_ner.modules.dropout import dropout as drop
-from weak_ner.modules.embedder import Embedder, look_up
+from weak_ner.modules.embedder import CPU, Embedder, look_up
+from weak_ner.modules.linear import SmallLinear
 from weak_ner.modules.windows import Windows
 
 ENCODER_WINDOW = 1000  # tokens; attention over a whole document would not fit in memory
@@ -59,7 +60,7 @@ class WeakTagger(Model):
         self.encoder = encoder.construct(input_size=width, input_dim=width) if encoder else None
         self.encoded_dim = width = self.encoder.get_output_dim() if self.encoder else width
         self.feedforward = feedforward.construct(input_dim=width) if feedforward else None
-        self.tag_scores = torch.nn.Linear(
+        self.tag_scores = SmallLinear(
             self.feedforward.get_output_dim() if self.feedforward else width, len(self.tag_set)
         )
         self.crf = MaskedCrf(len(self.tag_set.types))
@@ -70,9 +71,9 @@ class WeakTagger(Model):
         """(batch, time, encoded_dim)"""
         parts = [embedder(batch) for embedder in self.embedders.values()]
         fits = batch.word_ids.shape[1] <= ENCODER_WINDOW
-        by_word = all(part.dim() == 2 and not part.requires_grad and not part.is_cuda for part in parts)
-        if isinstance(self.encoder, BiLstm) and by_word and fits and not self.training:
-            return self.encoder.read_table(torch.cat(parts, dim=1), batch.distinct[1], batch.lengths)
+        is_reading = not self.training and not torch.is_grad_enabled()
+        if isinstance(encoder := self.encoder, BiLstm) and is_reading and fits and parts[0].device == CPU:
+            return encoder.read_table(*_input_table(parts, batch), batch.lengths)
         parts = [look_up(part, batch.distinct[1]) if part.dim() == 2 else part for part in parts]
         embedded = drop(torch.cat(parts, dim=2) if len(parts) > 1 else parts[0], self._input_dropout, self.training)
         if self.encoder is None:
@@ -134,3 +135,12 @@ class WeakTagger(Model):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         """Nothing is decoded in training, and workers compare counts only at the end of a pass."""
         return self._metric.take() if reset and not self.training else {}
+
+
+def _input_table(parts: list[Tensor], batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """The joined vectors, of each distinct word if they depend on nothing else, and (batch, time) each token's row."""
+    arrays, rows = [part.numpy() for part in parts], batch.distinct[1]
+    if any(array.ndim == 3 for array in arrays):
+        arrays = [(array if array.ndim == 3 else array.take(rows, axis=0)).reshape(rows.size, -1) for array in arrays]
+        rows = np.arange(rows.size).reshape(rows.shape)
+    return np.concatenate(arrays, axis=1), rows

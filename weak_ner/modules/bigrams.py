@@ -6,25 +6,41 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from weak_ner.crf.compiled import lean_kernel
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.dataset_readers.flat_corpus import FlatCorpus
 from weak_ner.modules.embedder import Embedder, look_up
+from weak_ner.modules.freezing import Freezable
 
 
 def _hashes(words: list[str]) -> np.ndarray:
     return np.array([zlib.crc32(word.encode("utf-8", "surrogatepass")) >> 1 for word in words], np.int64)
 
 
-def _pairs(batch: Batch) -> np.ndarray:
-    """(batch, time): a key for each token with the next."""
-    hashes = batch.lexicon.table(_hashes)[batch.word_ids] * batch.present
-    keys = hashes << 31
-    keys[:, :-1] |= hashes[:, 1:]
-    return keys
+@lean_kernel
+def _find_pairs(
+    hashes: np.ndarray, word_ids: np.ndarray, lengths: np.ndarray, known: np.ndarray, keys: np.ndarray, rows: np.ndarray
+) -> None:
+    """Fills (batch, time): a key for each token with the next, and its place in `known` or else the one past them."""
+    for row in range(word_ids.shape[0]):
+        for t in range(word_ids.shape[1]):
+            key = hashes[word_ids[row, t]] << 31 if t < lengths[row] else 0
+            key |= hashes[word_ids[row, t + 1]] if t + 1 < lengths[row] else 0
+            at, span = 0, len(known)
+            while span > 1:
+                at += span // 2 if known[at + span // 2] <= key else 0
+                span -= span // 2
+            keys[row, t], rows[row, t] = key, at if span and known[at] == key else len(known)
+
+
+def _pairs(batch: Batch, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    keys, rows = np.empty(batch.word_ids.shape, np.int64), np.empty(batch.word_ids.shape, np.int64)
+    _find_pairs(batch.lexicon.table(_hashes), batch.word_ids, batch.lengths, known, keys, rows)
+    return keys, rows
 
 
 @Embedder.register("bigrams")
-class BigramEmbedder(Embedder):
+class BigramEmbedder(Embedder, Freezable):
     """The `size` most frequent pairs have vectors; all others share one, which comes to mean "no word that I know".
 
     In training a pair is hidden as `words` hides a word. Vectors are multiplied by `scale`, and so learn more slowly
@@ -42,17 +58,21 @@ class BigramEmbedder(Embedder):
         return self.table.shape[1]
 
     def observe(self, corpus: FlatCorpus) -> None:
-        pairs = np.concatenate([_pairs(batch)[batch.present] for batch in corpus.sample()])
+        pairs = np.concatenate([_pairs(batch, np.empty(0, np.int64))[0][batch.present] for batch in corpus.sample()])
         keys, counts = np.unique(pairs, return_counts=True)
         frequent = np.sort(np.argsort(-counts, kind="stable")[: min(len(self.known), (counts > 1).sum())])
         spare = len(self.known) - len(frequent)
         self.known[spare:] = torch.from_numpy(keys[frequent])
         self._kept[spare:-1] = 1 / (1 + self._rare_dropout / (counts[frequent] - 1))
 
+    def prepare_weights(self) -> tuple[np.ndarray, Tensor]:
+        return self.known.cpu().numpy(), self.table * self._scale
+
     def forward(self, batch: Batch) -> Tensor:
-        known, pairs = self.known.cpu().numpy(), _pairs(batch)
-        rows = np.minimum(np.searchsorted(known, pairs), len(known) - 1)
-        found = known[rows] == pairs
+        if self.uses_frozen:
+            known, scaled = self._frozen
+            return look_up(scaled, _pairs(batch, known)[1])
+        rows = _pairs(batch, self.known.cpu().numpy())[1]
         if self.training:
-            found &= torch.rand(rows.shape).numpy() < self._kept[rows]
-        return look_up(self.table, np.where(found, rows, len(known))) * self._scale
+            rows[torch.rand(rows.shape).numpy() >= self._kept[rows]] = len(self.known)
+        return look_up(self.table, rows) * self._scale

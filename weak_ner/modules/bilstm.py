@@ -1,10 +1,8 @@
 """A bidirectional LSTM encoder that gives `torch.nn.LSTM`'s results at several times its speed on a CPU."""
 
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from allennlp.modules.seq2seq_encoders import Seq2SeqEncoder
@@ -17,25 +15,15 @@ from weak_ner.modules.freezing import Freezable
 from weak_ner.modules.products import panel_count, transposed_to_panels
 
 SENTENCES_PER_TASK = 12  # matrix products on fewer rows wait for memory
-_one_at_a_time = threading.Lock()  # not every threading layer of numba's may be entered twice
-
-
-def _run(each_task: Callable[..., None], all_tasks: Callable[..., None], tasks: int, *arguments: Any) -> None:
-    threads = torch.get_num_threads()
-    if threads == 1:
-        for task in range(tasks):
-            each_task(task, *arguments)
-        return
-    with _one_at_a_time:
-        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
-        if torch.get_num_threads() != threads:  # numba's first call sets OpenMP's count, which is also PyTorch's
-            torch.set_num_threads(threads)
-        all_tasks(*arguments)
 
 
 def _arrays(parameters: Iterable[Tensor]) -> list[np.ndarray]:
     """For each direction: input weights, recurrent weights and two biases."""
     return [np.ascontiguousarray(one.detach().cpu().numpy(), np.float32) for one in parameters]
+
+
+def _table(inputs: Tensor) -> np.ndarray:
+    return inputs.detach().flatten(0, 1).float().numpy()
 
 
 def _lay_out(arrays: list[np.ndarray]) -> kernels.Weights:
@@ -51,16 +39,16 @@ def _lay_out(arrays: list[np.ndarray]) -> kernels.Weights:
 
 def _pack(lengths: np.ndarray, time: int) -> kernels.Packing:
     tasks = 2 * max(1, min(torch.get_num_threads() // 2, len(lengths) // SENTENCES_PER_TASK))
-    places = np.empty(2 * int(lengths.sum()), np.int64)
+    places = np.empty(2 * sum(lengths.tolist()), np.int64)
     packing = kernels.Packing(places, np.zeros((tasks, time), np.int64), np.zeros(tasks + 1, np.int64))
-    kernels.pack(lengths, (-lengths).argsort(kind="stable"), packing)
+    kernels.pack(lengths, lengths.argsort(kind="stable"), packing)
     return packing
 
 
 def _forward(
-    table: Tensor, rows: np.ndarray, lengths: np.ndarray, weights: kernels.Weights, training: bool
+    table: np.ndarray, rows: np.ndarray, lengths: np.ndarray, weights: kernels.Weights, training: bool
 ) -> tuple[Tensor, kernels.Packing, kernels.Trace]:
-    inputs, size = np.ascontiguousarray(table.detach().float().numpy()), weights.recurrent.shape[2]
+    inputs, size = np.ascontiguousarray(table, np.float32), weights.recurrent.shape[2]
     if inputs.shape[1] != weights.input.shape[2]:  # the kernels check no bounds
         raise ValueError(f"expected inputs of width {weights.input.shape[2]}, got {inputs.shape[1]}")
     packing = _pack(lengths, rows.shape[1])
@@ -71,8 +59,7 @@ def _forward(
     if tokens < 2 * rows.size:
         output[(np.arange(rows.shape[1]) >= lengths[:, None]).ravel()] = 0
     if tokens:
-        arguments = inputs, rows.astype(np.int64, copy=False).ravel(), packing, weights, trace, output
-        _run(kernels.forward_task, kernels.forward_tasks, len(packing.sizes), *arguments)
+        kernels.forward_tasks(inputs, rows.astype(np.int64, copy=False).ravel(), packing, weights, trace, output)
     return torch.from_numpy(output.reshape(*rows.shape, 2 * size)), packing, trace
 
 
@@ -82,7 +69,7 @@ class _Recurrence(torch.autograd.Function):
         ctx.save_for_backward(*parameters)
         rows = np.arange(inputs.shape[0] * inputs.shape[1]).reshape(inputs.shape[:2])
         output, ctx.packing, ctx.trace = _forward(
-            inputs.flatten(0, 1), rows, lengths, _lay_out(_arrays(parameters)), training=True
+            _table(inputs), rows, lengths, _lay_out(_arrays(parameters)), training=True
         )
         return output
 
@@ -99,7 +86,7 @@ class _Recurrence(torch.autograd.Function):
             *(np.zeros((tasks, *one.shape), np.float32) for one in arrays[:3]),
         )
         if len(ctx.packing.places):
-            _run(kernels.backward_task, kernels.backward_tasks, tasks, by_token, ctx.packing, weights, trace, gradients)
+            kernels.backward_tasks(by_token, ctx.packing, weights, trace, gradients)
         by_side = [part if tasks == 2 else part.reshape(-1, 2, *part.shape[1:]).sum(0) for part in gradients[1:]]
         by_side.append(by_side[2].copy())  # the second bias
         by_input = torch.from_numpy(gradients.tokens[0]).add_(torch.from_numpy(gradients.tokens[1]))
@@ -138,9 +125,9 @@ class BiLstm(Seq2SeqEncoder, Freezable):
             return output * mask.unsqueeze(2)
         if torch.is_grad_enabled():
             return _Recurrence.apply(inputs, lengths, *self.lstm.parameters())
-        return self.read_table(inputs.flatten(0, 1), np.arange(mask.numel()).reshape(mask.shape), lengths)
+        return self.read_table(_table(inputs), np.arange(mask.numel()).reshape(mask.shape), lengths)
 
-    def read_table(self, table: Tensor, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
+    def read_table(self, table: np.ndarray, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
         """`forward` on `table[rows]`, on the CPU and without gradients, projecting each distinct input only once."""
         return _forward(table, rows, lengths, self.prepared_weights, training=False)[0]
 

@@ -1,7 +1,7 @@
 """A convolution over each word's characters (Cao et al. 2019, section 5.2)."""
 
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from weak_ner.crf.compiled import lean_kernel
 from weak_ner.crf.simd import FLOATS, filled, load_first, store_first, where
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.dataset_readers.settings import training_words
-from weak_ner.modules.embedder import Embedder
+from weak_ner.modules.embedder import CPU, Embedder
 from weak_ner.modules.freezing import Freezable
 from weak_ner.modules.products import ZERO
 
@@ -58,13 +58,17 @@ def _spread(upstream: np.ndarray, characters: np.ndarray, starts: np.ndarray, at
                 out[offset, characters[start + offset], unit] += upstream[row, unit]
 
 
+def _pool(responses: Tensor, characters: np.ndarray, bounds: np.ndarray, words: np.ndarray) -> np.ndarray:
+    array = np.ascontiguousarray(responses.detach().cpu().numpy(), np.float32)
+    found = np.empty((2, len(words), array.shape[2]), np.float32)
+    _strongest(array, characters, bounds, words, found[0], found[1])
+    return found
+
+
 class _MaxOverWindows(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, responses: Tensor, characters: np.ndarray, bounds: np.ndarray, words: np.ndarray) -> Tensor:
-        best, at = np.empty((2, len(words), responses.shape[2]), np.float32)
-        _strongest(
-            np.ascontiguousarray(responses.detach().cpu().numpy(), np.float32), characters, bounds, words, best, at
-        )
+        best, at = _pool(responses, characters, bounds, words)
         ctx.windows, ctx.shape = (characters, bounds[words], at), responses.shape
         return torch.from_numpy(best).to(responses.device)
 
@@ -98,14 +102,21 @@ class CharacterCnn(Embedder, Freezable):
     def spell(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """All words' character ids in a row, each word between edge marks, and where each word starts."""
         half, edge = MAX_CHARACTERS // 2, "\0" * max(1, self.convolution.kernel_size[0] // 2)
-        words = [(word or " ") if len(word) <= MAX_CHARACTERS else word[:half] + word[-half:] for word in words]
+        if "" in words or max(map(len, words), default=0) > MAX_CHARACTERS:
+            words = [(word or " ") if len(word) <= MAX_CHARACTERS else word[:half] + word[-half:] for word in words]
         ids = self._ids.take(_code_points(edge + (2 * edge).join(words) + edge), mode="clip")
-        return ids, np.fromiter(accumulate((len(word) + 2 * len(edge) for word in words), initial=0), np.int64)
+        edges = 2 * len(edge)
+        return ids, np.fromiter(accumulate([length + edges for length in map(len, words)], initial=0), np.int64)
 
     def prepare_weights(self) -> Tensor:
         """(width, alphabet, filters)"""
         return self.embedding @ self.convolution.weight.permute(2, 1, 0)
 
     def forward(self, batch: Batch) -> Tensor:
-        pooled = _MaxOverWindows.apply(self.prepared_weights, *batch.lexicon.table(self.spell), batch.distinct[0])
+        responses, spelling = self.prepared_weights, (*batch.lexicon.table(self.spell), batch.distinct[0])
+        if self.uses_frozen and responses.device == CPU:
+            return torch.from_numpy(
+                np.tanh(_pool(responses, *spelling)[0] + cast(Tensor, self.convolution.bias).numpy())
+            )
+        pooled = _MaxOverWindows.apply(responses, *spelling)
         return torch.tanh(pooled + self.convolution.bias)

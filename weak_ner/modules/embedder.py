@@ -8,6 +8,8 @@ from torch import Tensor
 from weak_ner.dataset_readers.batch import Batch
 from weak_ner.dataset_readers.flat_corpus import FlatCorpus
 
+CPU = torch.device("cpu")
+
 
 class Embedder(torch.nn.Module, Registrable):
     def get_output_dim(self) -> int:
@@ -23,7 +25,7 @@ class Embedder(torch.nn.Module, Registrable):
 
 def look_up(table: Tensor, ids: np.ndarray) -> Tensor:
     """`table[ids]`, through the indexing whose gradient is fastest on a CPU."""
-    if not torch.is_grad_enabled() and table.device.type == "cpu":  # on one sentence, NumPy is twice as fast
+    if not torch.is_grad_enabled() and table.device == CPU:  # on one sentence, NumPy is twice as fast
         return torch.from_numpy(table.numpy().take(ids, axis=0))
     flat = torch.from_numpy(ids.reshape(-1)).to(table.device)
     return table.index_select(0, flat).view(*ids.shape, table.shape[1])

@@ -14,8 +14,12 @@ class Freezable(torch.nn.Module):
         raise NotImplementedError
 
     @property
+    def uses_frozen(self) -> bool:
+        return self._frozen is not None and not torch.is_grad_enabled()
+
+    @property
     def prepared_weights(self) -> Any:
-        return self.prepare_weights() if self._frozen is None or torch.is_grad_enabled() else self._frozen
+        return self._frozen if self.uses_frozen else self.prepare_weights()
 
     def freeze(self) -> None:
         with torch.no_grad():
@@ -25,3 +29,9 @@ class Freezable(torch.nn.Module):
         if mode:
             self._frozen = None
         return super().train(mode)
+
+
+def freeze_all(model: torch.nn.Module) -> None:
+    for module in model.modules():
+        if isinstance(module, Freezable):
+            module.freeze()

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from weak_ner.crf.compiled import kernel, lean_kernel, parallel_kernel
+from weak_ner.crf.compiled import kernel, lean_kernel
 from weak_ner.crf.simd import FLOATS
 from weak_ner.modules.lstm_cell import advance, copy, retreat
 from weak_ner.modules.products import multiply, panel_count, to_panels
+from weak_ner.modules.threads import on_threads
 
 CHUNK = 192  # tokens whose share of the weights' gradient is summed at once
 
@@ -48,13 +49,13 @@ class Gradients(NamedTuple):
 
 
 @lean_kernel
-def pack(lengths: np.ndarray, longest_first: np.ndarray, packing: Packing) -> None:
+def pack(lengths: np.ndarray, shortest_first: np.ndarray, packing: Packing) -> None:
     places, sizes, starts = packing
     (tasks, time), packed = sizes.shape, 0
     for task in range(tasks):
         for t in range(time):
             for rank in range(task // 2, len(lengths), tasks // 2):
-                row = longest_first[rank]
+                row = shortest_first[len(lengths) - 1 - rank]
                 if t >= lengths[row]:
                     break
                 places[packed] = row * time + (lengths[row] - 1 - t if task & 1 else t)
@@ -136,10 +137,7 @@ def backward_task(
             copy(trace.inputs[token], gradients.tokens[side, packing.places[token]])
 
 
-# numba's threads are PyTorch's own OpenMP team. A separate pool would compete with it while it spins between jobs.
-
-
-@parallel_kernel
+@on_threads
 def forward_tasks(
     table: np.ndarray, rows: np.ndarray, packing: Packing, weights: Weights, trace: Trace, output: np.ndarray
 ) -> None:
@@ -147,7 +145,7 @@ def forward_tasks(
         forward_task(np.int64(task), table, rows, packing, weights, trace, output)
 
 
-@parallel_kernel
+@on_threads
 def backward_tasks(
     by_output: np.ndarray, packing: Packing, weights: Weights, trace: Trace, gradients: Gradients
 ) -> None:

@@ -7,7 +7,7 @@ Here the right side is kept as panels (columns / FLOATS, depth, FLOATS), and the
 import numpy as np
 
 from weak_ner.crf.compiled import helper, inlined, lean_kernel
-from weak_ner.crf.simd import FLOATS, Vector, filled, load, load_first, store, store_first
+from weak_ner.crf.simd import FLOATS, Vector, filled, load, load_first, multiply_add, store, store_first
 
 ZERO = np.float32(0)
 TILE = 6  # rows whose sums fill the registers
@@ -50,15 +50,15 @@ def _six_rows(left: np.ndarray, row: int, panels: np.ndarray, panel: int, out: n
     """One panel. Rows past the end repeat the last one, and are dropped."""
     last, start = len(left) - 1, panel * panels.shape[1] * FLOATS
     row3, row4, row5 = min(row + 3, last), min(row + 4, last), min(row + 5, last)
-    sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = filled(ZERO)
+    sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = filled(out.dtype.type(0))
     for inner in range(left.shape[1]):
         right = load(panels, start + inner * FLOATS)
-        sum0 = sum0 + left[row, inner] * right
-        sum1 = sum1 + left[row + 1, inner] * right
-        sum2 = sum2 + left[row + 2, inner] * right
-        sum3 = sum3 + left[row3, inner] * right
-        sum4 = sum4 + left[row4, inner] * right
-        sum5 = sum5 + left[row5, inner] * right
+        sum0 = multiply_add(sum0, left[row, inner], right)
+        sum1 = multiply_add(sum1, left[row + 1, inner], right)
+        sum2 = multiply_add(sum2, left[row + 2, inner], right)
+        sum3 = multiply_add(sum3, left[row3, inner], right)
+        sum4 = multiply_add(sum4, left[row4, inner], right)
+        sum5 = multiply_add(sum5, left[row5, inner], right)
     sums = sum0, sum1, sum2, sum3, sum4, sum5
     for offset in range(min(TILE, last + 1 - row)):
         _add(out, row + offset, panel, sums[offset], keep)
@@ -69,13 +69,13 @@ def _one_row(left: np.ndarray, row: int, panels: np.ndarray, panel: int, out: np
     """Four panels. Those past the end repeat the last one, and are dropped."""
     last, size = panel_count(out.shape[1]) - 1, panels.shape[1] * FLOATS
     start1, start2, start3 = min(panel + 1, last) * size, min(panel + 2, last) * size, min(panel + 3, last) * size
-    sum0 = sum1 = sum2 = sum3 = filled(ZERO)
+    sum0 = sum1 = sum2 = sum3 = filled(out.dtype.type(0))
     for inner in range(left.shape[1]):
         factor, at = left[row, inner], inner * FLOATS
-        sum0 = sum0 + factor * load(panels, panel * size + at)
-        sum1 = sum1 + factor * load(panels, start1 + at)
-        sum2 = sum2 + factor * load(panels, start2 + at)
-        sum3 = sum3 + factor * load(panels, start3 + at)
+        sum0 = multiply_add(sum0, factor, load(panels, panel * size + at))
+        sum1 = multiply_add(sum1, factor, load(panels, start1 + at))
+        sum2 = multiply_add(sum2, factor, load(panels, start2 + at))
+        sum3 = multiply_add(sum3, factor, load(panels, start3 + at))
     sums = sum0, sum1, sum2, sum3
     for offset in range(min(4, last + 1 - panel)):
         _add(out, row, panel + offset, sums[offset], keep)

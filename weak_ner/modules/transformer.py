@@ -15,12 +15,14 @@ from weak_ner.corpus.errors import InputError
 from weak_ner.dataset_readers.batch import Batch, batches_by_length, grid
 from weak_ner.dataset_readers.plain_errors import plain_errors
 from weak_ner.modules.embedder import Embedder, look_up
+from weak_ner.modules.fixed_point import allow_fixed_point
 from weak_ner.modules.windows import Windows
 
 FOLDER = "encoder"  # in the serialization folder and the archive: the tokeniser and the configuration
 MAX_WINDOW = 512
 MAX_PIECES = 16  # of one word
 PIECES_AT_ONCE = {"cuda": 16_384, "cpu": 1024}
+CPU_PADDING = 16  # pieces that take about as long as one more call of the encoder
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +57,9 @@ class TransformerEmbedder(Embedder):
                 if pretrained_file:
                     self.encoder = AutoModel.from_pretrained(pretrained_file).float()
                 else:
-                    self.encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder)).float()
+                    # A saved configuration says that its attention is chosen, but not which, and so gets the slowest.
+                    config = AutoConfig.from_pretrained(folder, _attn_implementation_autoset=False)
+                    self.encoder = AutoModel.from_config(config).float()
             except (OSError, ValueError) as error:
                 raise InputError(f"cannot load the encoder {pretrained_file or folder}: {error}") from error
         if pretrained_file and is_global_primary():
@@ -68,6 +72,7 @@ class TransformerEmbedder(Embedder):
         for name, parameter in self.encoder.named_parameters():
             if name.startswith("pooler."):  # never used, and distributed training would wait for its gradient
                 parameter.requires_grad_(False)
+        allow_fixed_point(self.encoder)
         framed = self._tokenizer("a", return_special_tokens_mask=True)
         inner = [place for place, special in enumerate(framed["special_tokens_mask"]) if not special]
         self._before, self._after = framed["input_ids"][: inner[0]], framed["input_ids"][inner[-1] + 1 :]
@@ -103,9 +108,8 @@ class TransformerEmbedder(Embedder):
         states, first_rows, rows = [], np.empty(len(lengths), np.int64), 0
         # Sentences of as many words differ in pieces, so they are grouped again. Larger groups gain nothing on a CPU.
         budget = PIECES_AT_ONCE.get(device.type, 1024)
-        if device.type == "cpu" and not self.training:  # few sentences in large groups would be a third padding
-            budget = min(budget, max(256, int(lengths.sum()) // 12))
-        for group in batches_by_length(lengths + frame, lengths, len(lengths), budget):
+        padding = CPU_PADDING if device.type == "cpu" and not self.training else budget
+        for group in batches_by_length(lengths + frame, lengths, len(lengths), budget, padding):
             ends = lengths[group, None] + len(self._before)
             ids = np.pad(pieces[grid(starts[group], lengths[group])], ((0, 0), (len(self._before), len(self._after))))
             ids[:, : len(self._before)] = self._before

@@ -41,7 +41,7 @@ class WordEmbedder(Embedder):
         super().__init__()
         self._fold = str.lower if lowercase else str
         self._dropout, self._rare_dropout = dropout, rare_dropout
-        learned = len(set(map(self._fold, training_words(vocab))))
+        self._learned_count = learned = len(set(map(self._fold, training_words(vocab))))
         if pretrained_file:
             with plain_errors():
                 words, vectors = read_vectors(pretrained_file)
@@ -82,9 +82,9 @@ class WordEmbedder(Embedder):
             rows = np.where(torch.rand(kept.shape).numpy() < kept, index[batch.word_ids], UNKNOWN_WORD)
         else:
             rows = index[batch.distinct[0]]
-        is_fixed = rows >= len(self.learned)
+        if len(self._rows) == self._learned_count or (rows < self._learned_count).all():
+            return look_up(self.learned, rows)
+        is_fixed = rows >= self._learned_count
         vectors = look_up(self.learned, np.where(is_fixed, 0, rows))
-        if not is_fixed.any():
-            return vectors
-        fixed = look_up(self.fixed, np.maximum(rows - len(self.learned), 0))
+        fixed = look_up(self.fixed, np.maximum(rows - self._learned_count, 0))
         return torch.where(torch.from_numpy(is_fixed[..., None]).to(fixed.device), fixed, vectors)

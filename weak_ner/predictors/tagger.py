@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
-import numpy as np
 import torch
 
-from weak_ner.collector import collector_paused
+from weak_ner.collector import CollectorPaused
 from weak_ner.corpus.passages import Passage
-from weak_ner.corpus.scoring import find_spans
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.corpus.tokenizer import sentence_ranges
 from weak_ner.dataset_readers.batch import MAX_BATCH_TOKENS, Batch
 from weak_ner.models.weak_tagger import WeakTagger
-from weak_ner.modules.freezing import Freezable
+from weak_ner.modules.freezing import freeze_all
 
 Prediction = dict[str, Any]
 BATCH_SIZE = 1024
@@ -34,9 +32,7 @@ class Tagger:
         self.tokenizer = model.tokenizer
         self.types = model.tag_set.types
         self._batch_tokens = MAX_BATCH_TOKENS if model.tag_scores.weight.is_cuda else CPU_BATCH_TOKENS
-        for module in model.modules():
-            if isinstance(module, Freezable):
-                module.freeze()
+        freeze_all(model)
 
     @overload
     def tag(self, texts: str, min_confidence: float = 0.0) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -61,9 +57,12 @@ class Tagger:
             for names in self._find_names(sentences, 0.0)
         ]
 
-    @collector_paused()
     def tag_inputs(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
         """One result for each text or sentence, in order."""
+        with CollectorPaused():
+            return self._predict(inputs, min_confidence)
+
+    def _predict(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float) -> list[Prediction]:
         split = [self._split(item.text if isinstance(item, Passage) else item) for item in inputs]
         found = iter(self._find_names([tokens for _, pieces in split for _, tokens in pieces], min_confidence))
         results = []
@@ -103,24 +102,17 @@ class Tagger:
         tokens, language = self.tokenizer.tokens, self.tokenizer.language
         return item, [(start, tokens(item[start:end])) for start, end in sentence_ranges(item, language)]
 
-    @torch.inference_mode()
     def _find_names(self, sentences: Sequence[Sequence[str]], min_confidence: float) -> list[list[Name]]:
         names: list[list[Name]] = [[] for _ in sentences]
+        model = self.model
         for rows, batch in Batch.all_of(sentences, BATCH_SIZE, self._batch_tokens):
-            emissions = self.model.emissions(batch)
-            tag_ids = self.model.decode(emissions, batch)
-            if not tag_ids.any():
-                continue
-            time = tag_ids.shape[1]
-            flat = find_spans(tag_ids.ravel(), np.arange(len(rows) + 1) * time)
-            spans = np.empty((len(flat), 4), np.int64)
-            spans[:, 0], spans[:, 1:] = flat[:, 0] // time, flat
-            spans[:, 1:3] -= spans[:, :1] * time
-            confidences = self.model.crf.span_probabilities(emissions, batch.mask, spans).round(4)
-            spans[:, 0] = rows[spans[:, 0]]
-            for (sentence, start, end, kind), confidence in zip(spans.tolist(), confidences.tolist(), strict=True):
-                if confidence >= min_confidence:
-                    names[sentence].append((start, end, self.types[kind], confidence))
+            with torch.inference_mode():
+                emissions = model.emissions(batch)
+            spans, probabilities = model.crf.names(emissions, batch.mask, model.decode(emissions, batch))
+            positions = rows.tolist()
+            for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
+                if (confidence := round(probability * 1e4) / 1e4) >= min_confidence:
+                    names[positions[row]].append((start, end, self.types[kind], confidence))
         return names
 
 

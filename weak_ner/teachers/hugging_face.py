@@ -32,6 +32,9 @@ class HuggingFaceTeacher:
         from transformers import AutoModelForTokenClassification, AutoTokenizer
         from transformers.utils import logging
 
+        from weak_ner.modules.fixed_point import allow_fixed_point
+        from weak_ner.modules.freezing import freeze_all
+
         logging.set_verbosity_error()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, trust_remote_code=False)
@@ -49,6 +52,8 @@ class HuggingFaceTeacher:
             raise InputError(f"{name} has no fast tokeniser, which is needed to line its pieces up with words.")
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._model = model.to(self._device).eval()
+        allow_fixed_point(self._model.base_model)
+        freeze_all(self._model)
         self._name = Path(name).name
         self._min_confidence = min_confidence
         self._read_tag_names([model.config.id2label[number] for number in range(model.config.num_labels)])

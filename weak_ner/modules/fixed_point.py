@@ -1,0 +1,99 @@
+"""A pretrained encoder's linear layers in 16-bit integers, which an x86 processor multiplies twice as fast as floats.
+
+Each row of inputs and of weights is scaled to one Euclidean length. By the Cauchy-Schwarz inequality no sum can then
+leave 32 bits, and no number is clipped. Sums are exact, and a token's rounding does not depend on any other token.
+"""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import torch
+from llvmlite.binding import get_host_cpu_features
+from torch import Tensor
+
+from weak_ner.crf.compiled import kernel
+from weak_ner.crf.simd import FLOATS, filled, load_first, total
+from weak_ner.modules.freezing import Freezable
+from weak_ner.modules.products import ZERO, multiply, panel_count, transposed_to_panels
+from weak_ner.modules.threads import on_threads
+
+LENGTH = 32_700  # of a scaled row
+COLUMNS = 8 * FLOATS  # of one task
+
+
+class Rounded(NamedTuple):
+    pairs: np.ndarray  # int32, each holding two neighbours of a row
+    steps: np.ndarray  # (rows,): what 1 stands for
+
+    @classmethod
+    def empty(cls, rows: int, depth: int) -> "Rounded":
+        return cls(np.empty((rows, depth // 2), np.int32), np.empty(rows, np.float32))
+
+
+@kernel
+def _round_row(row: int, matrix: np.ndarray, rounded: Rounded) -> None:
+    values, whole, squares = matrix[row], rounded.pairs[row].view(np.int16), filled(ZERO)
+    for at in range(0, len(values), FLOATS):
+        some = load_first(values, at, len(values) - at)
+        squares = squares + some * some
+    rounded.steps[row] = step = np.float32(np.sqrt(total(squares)) / LENGTH)
+    scale = np.float32(1 / step) if step > 0 else ZERO
+    for at in range(len(values)):
+        whole[at] = np.int32(np.rint(values[at] * scale))
+
+
+@kernel
+def _project_columns(task: int, inputs: Rounded, weights: Rounded, bias: np.ndarray, out: np.ndarray) -> None:
+    first, last = task * COLUMNS, min((task + 1) * COLUMNS, len(bias))
+    sums, steps, shifts = np.empty((len(out), last - first), np.int32), weights.steps[first:last], bias[first:last]
+    multiply(inputs.pairs, weights.pairs[first // FLOATS :], sums, False)
+    for row in range(len(out)):
+        step, target = inputs.steps[row], out[row, first:last]
+        for column in range(len(target)):
+            target[column] = np.float32(sums[row, column]) * step * steps[column] + shifts[column]
+
+
+@on_threads
+def _round(matrix: np.ndarray, rounded: Rounded) -> None:
+    for row in numba.prange(len(matrix)):
+        _round_row(np.int64(row), matrix, rounded)
+
+
+@on_threads
+def _project(matrix: np.ndarray, inputs: Rounded, weights: Rounded, bias: np.ndarray, out: np.ndarray) -> None:
+    for row in numba.prange(len(matrix)):
+        _round_row(np.int64(row), matrix, inputs)
+    for task in numba.prange((len(bias) + COLUMNS - 1) // COLUMNS):
+        _project_columns(np.int64(task), inputs, weights, bias, out)
+
+
+class FixedPointLinear(torch.nn.Linear, Freezable):
+    """An ordinary linear layer until it is frozen on a CPU."""
+
+    def prepare_weights(self) -> tuple[Rounded, np.ndarray] | None:
+        if self.weight.device.type != "cpu" or self.weight.dtype != torch.float32 or self.in_features % 2:
+            return None
+        pairs, steps = rounded = Rounded.empty(*self.weight.shape)
+        _round(self.weight.detach().contiguous().numpy(), rounded)
+        panels = torch.empty(panel_count(len(pairs)), pairs.shape[1], FLOATS, dtype=torch.int32).numpy()
+        transposed_to_panels(pairs, panels)
+        return Rounded(panels, steps), np.zeros_like(steps) if self.bias is None else self.bias.detach().numpy()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not self.uses_frozen or inputs.device.type != "cpu":
+            return super().forward(inputs)
+        if inputs.shape[-1] != self.in_features:  # the kernels check no bounds
+            raise ValueError(f"expected inputs of width {self.in_features}, got {inputs.shape[-1]}")
+        rows = np.ascontiguousarray(inputs.numpy(), np.float32).reshape(-1, self.in_features)
+        out = np.empty((len(rows), self.out_features), np.float32)
+        _project(rows, Rounded.empty(*rows.shape), *self._frozen, out)
+        return torch.from_numpy(out.reshape(*inputs.shape[:-1], self.out_features))
+
+
+def allow_fixed_point(encoder: torch.nn.Module) -> None:
+    """Only where the processor has the instruction. Elsewhere, the floats of its BLAS are faster."""
+    if get_host_cpu_features().get("avx2"):
+        for module in encoder.modules():
+            if type(module) is torch.nn.Linear:
+                module.__class__ = FixedPointLinear
