@@ -1,10 +1,13 @@
 """Putting off a package's imports of libraries until it uses them, as PEP 810 will."""
 
 import builtins
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
+
+_hooking = threading.RLock()  # two threads could otherwise restore each other's hook for good
 
 
 class _Window:
@@ -15,14 +18,16 @@ class _Deferred:
     """Stands for a module, or for something reached from it. Using it imports the real thing."""
 
     def __init__(self, window: _Window, module: str, path: tuple[str, ...]) -> None:
-        self.__window, self.__module, self.__path = window, module, path
+        self.__window, self.__module, self.__path, self.__found = window, module, path, None
 
     def __real(self) -> Any:
-        import_module(self.__module)
-        found = import_module(self.__path[0])
-        for name in self.__path[1:]:
-            found = getattr(found, name) if hasattr(found, name) else import_module(f"{found.__name__}.{name}")
-        return found
+        if self.__found is None:
+            import_module(self.__module)
+            found: Any = import_module(self.__path[0])
+            for name in self.__path[1:]:
+                found = getattr(found, name) if hasattr(found, name) else import_module(f"{found.__name__}.{name}")
+            self.__found = found
+        return self.__found
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") and self.__window.is_open:  # `typing` probes annotations for these
@@ -50,7 +55,7 @@ class _Deferred:
 @contextmanager
 def deferring(importer: str, libraries: Collection[str]) -> Iterator[None]:
     """Affects only the import statements of the package `importer`. Everyone else gets the libraries as usual."""
-    window, real_import = _Window(), builtins.__import__
+    window = _Window()
 
     def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         path = tuple(name.split("."))
@@ -58,8 +63,9 @@ def deferring(importer: str, libraries: Collection[str]) -> Iterator[None]:
             return _Deferred(window, name, path if fromlist else path[:1])
         return real_import(name, globals, locals, fromlist, level)
 
-    builtins.__import__ = import_
-    try:
-        yield
-    finally:
-        builtins.__import__, window.is_open = real_import, False
+    with _hooking:
+        real_import, builtins.__import__ = builtins.__import__, import_
+        try:
+            yield
+        finally:
+            builtins.__import__, window.is_open = real_import, False

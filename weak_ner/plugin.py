@@ -26,13 +26,12 @@ SLOW_LIBRARIES = {
 }
 
 
-def import_plugin(layers: tuple[str, ...] = FOR_TAGGING, hurry: bool = False) -> None:
-    """`hurry` leaves stand-ins for the slow libraries in AllenNLP's modules, so it is only for our own command."""
+def import_plugin(layers: tuple[str, ...] = FOR_TAGGING) -> None:
     if find_spec("allennlp") is None:
         raise InputError(
             "AllenNLP is not installed. Finish the installation with: pip install --no-deps allennlp==2.10.1"
         )
-    with CollectorPaused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES if hurry else ()):
+    with CollectorPaused(), warnings.catch_warnings(), deferring("allennlp", SLOW_LIBRARIES):
         warnings.simplefilter("ignore")
         for layer in layers:
             package = import_module(f"weak_ner.{layer}")

@@ -94,7 +94,7 @@ def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
     os.environ.update(BARS if sys.stderr.isatty() else {"TQDM_DISABLE": "1"})
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.raiseExceptions = False  # or a full disk prints a traceback for each line of out.log
-    import_plugin(FOR_TRAINING, hurry=True)
+    import_plugin(FOR_TRAINING)
     from weak_ner.training.run import train
 
     with nullcontext() if recover else _replacing(folder.resolve()):

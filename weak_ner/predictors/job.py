@@ -59,7 +59,7 @@ def tag_files(
     if scheduler:
         load = partial(_load, os.path.abspath(model), None, os.getpid())
     else:
-        import_plugin(hurry=True)  # once, before any worker is forked
+        import_plugin()  # once, before any worker is forked
         gc.freeze()  # so that no worker's collector visits, and thereby copies, what was imported
         import torch
 
