@@ -77,6 +77,7 @@ def test_odd_tokens_are_kept(read, token, delimiter):
         'tag;word;sentence_id\nB-PER;Ann;7\n;;\nO;,;7\nO;"""";8\n',
         'sentence\tword\ttag\n1\tAnn\tB-PER\n1\t","\tO\n2\t""""\tO\n',
         '1,Ann,B-PER\n1,",",O\n2,"""",O\n',
+        'sentence,word,tag\n1,Ann,B-PER\n１,",",O\n2,"""",O\n',
     ],
 )
 def test_a_table_with_a_sentence_column(read, rows):

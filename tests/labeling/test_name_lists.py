@@ -59,6 +59,7 @@ def test_a_folder_with_a_file_a_type(tmp_path):
         ("list.txt", table("{name}")),
         ("list.txt", table("{name}", "Names\n")),
         ("list.txt", table("{name}\t12")),
+        ("list.txt", table("{name}", "```text\n") + "```\n"),
         ("list.csv", table("{name}")),
         ("list.csv", table('"{name}"', "Name\n")),
         ("list.csv", table("3;{name}", "id;name\n")),

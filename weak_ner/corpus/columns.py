@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from unicodedata import normalize
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
@@ -111,7 +112,8 @@ class ColumnReader:
             is_document_start = not is_blank and DOCUMENT_START in cells[: layout.token + 1]
             is_new_group = False
             if layout.sentence is not None and len(cells) >= layout.width and cells[layout.sentence].strip():
-                is_new_group, group = cells[layout.sentence].strip() != group, cells[layout.sentence].strip()
+                number = normalize("NFKC", cells[layout.sentence]).strip()  # an input method may type it full-width
+                is_new_group, group = number != group, number
             if is_blank or is_document_start or is_new_group:
                 if tokens and not is_bad:
                     yield self._sentence(tokens, tags, start)

@@ -22,6 +22,7 @@ MAX_ROW = 10_000  # characters
 MAX_LINES = 10_000_000
 MAX_FILE = 400_000_000  # characters
 _NUMBER = re.compile(r"[\d\s.,]+")
+_CODE_FENCE = re.compile(r"^ *```+\w* *$", re.MULTILINE)  # around a list pasted from a chat or a README
 
 
 def split_argument(argument: str) -> tuple[str | None, str]:
@@ -67,6 +68,7 @@ def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = 
 def _read_within_limit(path: PathLike) -> list[str]:
     blocks, size, lines = [], 0, 0
     for block in whole_lines(read_blocks(path), path):
+        block = _CODE_FENCE.sub("", block) if "```" in block else block
         blocks.append(block.encode())  # compact, until the file is known to fit
         size, lines = size + len(block), lines + block.count("\n")
         if size > MAX_FILE or lines > MAX_LINES:
