@@ -1,5 +1,6 @@
 """Regenerates the figures of the `best` recipe. No run gets a dev file, so no gold label picks a checkpoint."""
 
+import random
 from dataclasses import replace
 
 from papers_cao import WIKI_TYPES, wiki_corpus
@@ -128,6 +129,33 @@ def seeds(data, out):
     return listing([one for run in runs for one in (seed_alone(run), run)], out, SEEDS[:1])
 
 
+FULLY_LABELLED = {  # what to draw from, and the test file
+    "EC": ("ec/train", "ec/test"),
+    "Setswana": ("setswana/train.txt", "setswana/test.txt"),
+    "BC5CDR": ("bc5cdr/dev.conll", "bc5cdr/test.conll"),
+    "Yoruba": ("yoruba/train.txt", "yoruba/test.txt"),
+    "Bengali": ("bengali/train_data.txt", "bengali/test_data.txt"),
+}
+
+
+def own_names(data, out):
+    """The annotation journey: a seed, and 900 further sentences labelled with nothing but the seed's names."""
+    runs = []
+    for name, (pool, test) in FULLY_LABELLED.items():
+        sentences, folder = list(read_corpus(data / pool, skip_bad_rows=True)), out / "corpora" / f"{name}-own"
+        random.Random(1).shuffle(sentences)
+        folder.mkdir(parents=True, exist_ok=True)
+        seed, text, dev = (folder / part for part in ("seed.jsonl", "text.txt", "dev.jsonl"))
+        write_corpus(seed, sentences[:SEED_SENTENCES], "jsonl")
+        write_corpus(dev, sentences[1000:2000], "jsonl")
+        text.write_text("\n".join(" ".join(one.tokens) for one in sentences[SEED_SENTENCES:1000]), encoding="utf-8")
+        weak = weak_ner_command("label", text, "--tokenized", "--dictionary-from", seed, out=folder / "weak.jsonl")
+        run = Run(f"{name} by its own names", "best", [weak], [seed], scored={"dev": dev, "test": data / test})
+        trusting = "{ dataset_reader+: { unknown+: { min_reach: 0 } } }"
+        runs += [seed_alone(run), run, variant(run, "without the reach", extension=trusting)]
+    return listing(runs, out)
+
+
 LEVERS = {  # how to take each one out, and the sets that it applies to
     "weighted unknowns": ("{ dataset_reader+: { unknown: { type: 'outside' } } }", ("EC", "Setswana", "Wikigold")),
     "type balance": ("{ dataset_reader+: { unknown+: { balance: false } } }", ("Setswana", "Wikigold")),
@@ -157,6 +185,7 @@ SECTIONS = {
     "taught-setswana": taught_setswana,
     "distillation": distillation,
     "seeds": seeds,
+    "own-names": own_names,
     "ablations": ablations,
 }
 

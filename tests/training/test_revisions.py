@@ -5,9 +5,11 @@ import pytest
 import torch
 from allennlp.data import Vocabulary
 
+from weak_ner.corpus.tags import TagSet
 from weak_ner.crf import MaskedCrf
 from weak_ner.dataset_readers.evidence import Evidence
 from weak_ner.dataset_readers.loaders import TrainingBatches
+from weak_ner.dataset_readers.reach import reach
 from weak_ner.dataset_readers.reader import WeakCorpusReader
 from weak_ner.training.case_evidence import CaseEvidence
 from weak_ner.training.name_swapping import NameSwapping
@@ -40,6 +42,39 @@ def test_gold_frees_unlabelled_text_and_its_own_types_are_never_denied(corpus_fi
     data = {"gold": [gold], "weak": [corpus_file("Ann/B-PER a b c d e")]}
     lesson = lesson_of(data, Evidence(missed=0.5, enough_gold=0.5), rows=[1])  # gold is a quarter of the tokens
     assert lesson.allowed[0, 1].tolist() == [1, 1, 1, 0.75, 0.75]
+
+
+def seed_and_text(corpus_file, share_listed, share_linked=1):
+    """Names drawn by Zipf's law. The weak text labels the seed's, and this share of the others."""
+    random = np.random.default_rng(0)
+    seed, text = ([f"N{rank}" for rank in random.zipf(1.3, size)] for size in (1000, 8000))
+    listed = set(seed) | {name for name in sorted(set(text)) if random.random() < share_listed}
+    gold = corpus_file(*(f"so {name}/B-PER said" for name in seed), name="gold.jsonl")
+    tags = ["/B-PER" * (name in listed and random.random() < share_linked) for name in text]
+    return {"gold": [gold], "weak": [corpus_file(*map("so {}{} said".format, text, tags))]}
+
+
+def reach_of(data):
+    corpus = WeakCorpusReader().read_flat(data)
+    corpus.index_with(TagSet(["PER"]))
+    return reach(corpus).item()
+
+
+@pytest.mark.parametrize("share_listed, is_free", [(0, True), (0.3, True), (0.9, False)])
+def test_silence_is_evidence_only_where_weak_labels_reach_most_new_names(corpus_file, share_listed, is_free):
+    data = seed_and_text(corpus_file, share_listed)
+    assert reach_of(data) == pytest.approx(share_listed, abs=0.12)
+    assert (lesson_of(data, Evidence(), rows=[1000]).allowed[0, 0] == 1).all() == is_free
+
+
+def test_links_that_miss_mentions_at_random_still_reach_every_name(corpus_file):
+    assert reach_of(seed_and_text(corpus_file, 1, share_linked=0.3)) > 0.8
+
+
+def test_a_seed_that_is_denser_in_names_than_the_text_does_not_lower_the_reach(corpus_file):
+    data = seed_and_text(corpus_file, 0.9)
+    data["weak"].append(corpus_file(*["so much was said"] * 30_000, name="plain.jsonl"))
+    assert reach_of(data) > 0.75
 
 
 def test_a_common_word_starts_no_name_where_names_are_capitalised(corpus_file):

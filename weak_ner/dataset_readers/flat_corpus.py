@@ -108,9 +108,10 @@ class FlatCorpus:
             self.lexicon, self.word_ids[places].astype(np.int64), lengths, (self.mask_table, self.mask_ids[places])
         )
 
-    def sample(self, tokens: int = 5_000_000) -> Iterator[Batch]:
-        """The whole corpus or, if it has more than about this many tokens, sentences from all over it."""
-        sentences = np.arange(0, len(self), len(self.word_ids) // tokens + 1)
+    def sample(self, tokens: int = 5_000_000, among: np.ndarray | None = None) -> Iterator[Batch]:
+        """The sentences that `among` marks, or all. If they have more than about this many tokens, an even spread."""
+        sentences = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        sentences = sentences[:: int(self.lengths[sentences].sum()) // tokens + 1]
         lengths = self.lengths[sentences]
         return (self.batch(sentences[group]) for group in batches_by_length(lengths, lengths, 1024))
 
