@@ -41,7 +41,7 @@ def _pack(lengths: np.ndarray, time: int) -> kernels.Packing:
     tasks = 2 * max(1, min(torch.get_num_threads() // 2, len(lengths) // SENTENCES_PER_TASK))
     places = np.empty(2 * sum(lengths.tolist()), np.int64)
     packing = kernels.Packing(places, np.zeros((tasks, time), np.int64), np.zeros(tasks + 1, np.int64))
-    kernels.pack(lengths, lengths.argsort(kind="stable"), packing)
+    kernels.pack(lengths, (-lengths).argsort(kind="stable"), packing)
     return packing
 
 

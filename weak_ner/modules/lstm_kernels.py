@@ -49,13 +49,13 @@ class Gradients(NamedTuple):
 
 
 @lean_kernel
-def pack(lengths: np.ndarray, shortest_first: np.ndarray, packing: Packing) -> None:
+def pack(lengths: np.ndarray, longest_first: np.ndarray, packing: Packing) -> None:
     places, sizes, starts = packing
     (tasks, time), packed = sizes.shape, 0
     for task in range(tasks):
         for t in range(time):
             for rank in range(task // 2, len(lengths), tasks // 2):
-                row = shortest_first[len(lengths) - 1 - rank]
+                row = longest_first[rank]
                 if t >= lengths[row]:
                     break
                 places[packed] = row * time + (lengths[row] - 1 - t if task & 1 else t)
