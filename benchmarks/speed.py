@@ -26,9 +26,7 @@ SECTIONS = {
     "wiki": "speed_labelling.wiki",
     "dictionary": "speed_labelling.dictionary",
 }
-CORPORA = {
-    one.name: one for one in (speed_corpora.EC, speed_corpora.NEWS, speed_corpora.SETSWANA, speed_corpora.YORUBA)
-}
+CORPORA = {one.name: one for one in speed_corpora.ALL}
 
 
 def main():

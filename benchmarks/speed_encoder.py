@@ -1,50 +1,98 @@
 """Raw text to entities with a pretrained encoder, against transformers' token-classification pipeline."""
 
 from functools import partial
+from unittest.mock import patch
 
-from speed_corpora import ENGLISH
+import numpy as np
+from speed_corpora import BC5CDR, ENGLISH, NEWS
 from speed_models import trained_encoder
 from speed_process import isolated, log_to
-from speed_timing import in_turn, ratio, seconds_of, show
+from speed_tagging import less_start_up, tag_command
+from speed_timing import fastest_of, in_turn, ratio, seconds_of, show
 
 import weak_ner
+from weak_ner.corpus.scoring import Comparison
+from weak_ner.labeling.executor import all_cores
 
-ENCODER = "dslim/bert-base-NER"
-SENTENCES, SINGLE_SENTENCES, PIPELINE_BATCH = 48, 12, 8
+TRAINED = "dslim/bert-base-NER"
+CASES = (
+    (ENGLISH, TRAINED, 1000),
+    (NEWS, "google-bert/bert-base-chinese", 2000),
+    (BC5CDR, "FacebookAI/roberta-base", 4000),
+)
+SINGLE_TOKENS, PIPELINE_BATCHES = 500, (8, 32)
 
 
-def _measure(bench, archive, texts):
-    from transformers import pipeline
+def _pipeline(encoder):
+    """An encoder that was never trained to tag gets a head that finds no name: the pipeline's cheapest case."""
+    from transformers import AutoModelForTokenClassification, pipeline
+
+    model, loading = AutoModelForTokenClassification.from_pretrained(encoder, output_loading_info=True)
+    if "classifier.bias" in loading["missing_keys"]:
+        model.config.id2label, model.classifier.bias.data[0] = {0: "O", 1: "B-NAME"}, 100
+    return pipeline("token-classification", model, tokenizer=encoder, aggregation_strategy="simple")
+
+
+def _measure(bench, archive, encoder, texts, few):
+    log_to(bench.out / "encoder.log")
+    tagger, peer = weak_ner.load(archive), _pipeline(encoder)
+    tagger.tag(texts[:2]), peer(texts[:2])
+    ordered = sorted(texts, key=len)
+    measures = {
+        "list": partial(seconds_of, lambda: tagger.tag(texts)),
+        "tuned": fastest_of(partial(seconds_of, partial(peer, ordered, batch_size=size)) for size in PIPELINE_BATCHES),
+        "singly": partial(seconds_of, lambda: list(map(tagger.tag, few))),
+        "plain": partial(seconds_of, lambda: list(map(peer, few))),
+    }
+    return in_turn(measures, bench.rounds)
+
+
+def _tokens(sentences):
+    return sum(len(one.tokens) for one in sentences)
+
+
+def _rows(bench, corpus, encoder, size):
+    many, few = corpus.first(bench, size), corpus.first(bench, SINGLE_TOKENS)
+    archive, texts = trained_encoder(bench, corpus, encoder), list(map(corpus.text_of, many))
+    seconds = isolated(_measure, bench, archive, encoder, texts, texts[: len(few)])
+    command = partial(less_start_up, bench, tag_command, archive.parent, texts, threads=all_cores(), few=1)
+    seconds |= in_turn({"command": partial(isolated, command)}, bench.rounds)
+    rates = {name: _tokens(few if name in ("singly", "plain") else many) / one for name, one in seconds.items()}
+    for interface, ours, peer, sentences in (
+        ("`tag(text)`, one by one", "singly", "plain", few),
+        ("`tag(texts)`", "list", "tuned", many),
+        ("`weak-ner tag`", "command", "tuned", many),
+    ):
+        cells = f"{_tokens(sentences):,}", f"{rates[ours]:,.0f}", f"{rates[peer]:,.0f}"
+        yield interface, f"{corpus.name}, {encoder.partition('/')[2]}", *cells, ratio(rates[ours], rates[peer], 2)
+
+
+def _labels(bench, rounding):
+    """A trained tagger's F1, and its names with their confidence."""
+    from weak_ner.modules import fixed_point
+    from weak_ner.teachers.hugging_face import HuggingFaceTeacher
 
     log_to(bench.out / "encoder.log")
-    tagger, peer = weak_ner.load(archive), pipeline("token-classification", ENCODER, aggregation_strategy="first")
-    tagger.tag(texts[:2]), peer(texts[:2])
-    few = texts[:SINGLE_SENTENCES]
-    jobs = {
-        "ours": lambda: tagger.tag(texts),
-        "as it comes": lambda: peer(texts),
-        f"batches of {PIPELINE_BATCH}": lambda: peer(texts, batch_size=PIPELINE_BATCH),
-        f"batches of {PIPELINE_BATCH}, text sorted by length": lambda: peer(
-            sorted(texts, key=len), batch_size=PIPELINE_BATCH
-        ),
-        "ours singly": lambda: list(map(tagger.tag, few)),
-        "singly": lambda: list(map(peer, few)),
-    }
-    return in_turn({name: partial(seconds_of, job) for name, job in jobs.items()}, bench.rounds)
+    with patch.object(fixed_point, "allow_fixed_point", fixed_point.allow_fixed_point if rounding else id):
+        teacher = HuggingFaceTeacher(TRAINED, 0)
+    gold, names, predicted = ENGLISH.sentences(bench, "dev"), {}, []
+    for row, labels in enumerate(teacher.label_tokens([one.tokens for one in gold])):
+        predicted.append(tags := ["O"] * len(gold[row].tokens))
+        for label in labels:
+            if not label.outside:
+                tags[label.start : label.end] = [f"I-{label.types[0]}"] * (label.end - label.start)
+                tags[label.start] = f"B-{label.types[0]}"
+                names[row, label.start, label.end, label.types] = label.confidence
+    return Comparison([one.tags for one in gold], predicted).overall.f1, names
 
 
 def run(bench):
-    sentences = ENGLISH.sentences(bench, "dev")[:SENTENCES]
-    seconds = isolated(_measure, bench, trained_encoder(bench, ENGLISH, ENCODER), list(map(ENGLISH.text_of, sentences)))
-
-    def row(work, setting, count, ours, peer):
-        tokens = sum(len(one.tokens) for one in sentences[:count])
-        return work, setting, f"{tokens / ours:,.0f}", f"{tokens / peer:,.0f}", ratio(peer, ours, 2)
-
-    last = row(
-        "`tag(text)`, one by one", "as it comes", SINGLE_SENTENCES, seconds.pop("ours singly"), seconds.pop("singly")
+    rows = [row for case in CASES for row in _rows(bench, *case)]
+    header = ["Interface", "Corpus and encoder", "Tokens", "Ours, tokens/s", "Pipeline, tokens/s", "Ratio"]
+    show("Raw text to entities with an encoder", header, sorted(rows, key=lambda row: row[0]))
+    (exact_f1, exact), (rounded_f1, rounded) = (isolated(_labels, bench, rounding) for rounding in (False, True))
+    gaps = np.abs([exact[name] - rounded[name] for name in exact.keys() & rounded.keys()])
+    print(
+        f"\n{TRAINED} on {ENGLISH.name}: F1 {exact_f1:.2%} in floats and {rounded_f1:.2%} in integers. Of {len(exact)} "
+        f"names, {len(gaps)} are the same. Their confidence differs by at most {gaps.max():.5f}."
     )
-    ours = seconds.pop("ours")
-    rows = [row("`tag(texts)`", setting, SENTENCES, ours, peer) for setting, peer in seconds.items()]
-    header = ["Interface", "The pipeline's setting", "Ours, tokens/s", "Pipeline, tokens/s", "Ratio"]
-    show(f"Raw text to entities with {ENCODER}", header, [*rows, last])

@@ -17,6 +17,7 @@ from weak_ner.plugin import FOR_TRAINING, import_plugin
 
 CASES = ("best", SETSWANA, 32), ("best", NEWS, 32), ("ours", SETSWANA, 32)
 STEPS = 40
+KERNELS = "forward_tasks", "backward_tasks"
 
 
 def _peak_rate():
@@ -38,7 +39,7 @@ def _clocked(function, part, seconds):
 def _profile(bench, recipe, corpus, batch_size):
     log_to(bench.out / "profile.log")
     import_plugin(FOR_TRAINING)
-    from weak_ner.modules import bilstm
+    from weak_ner.modules import lstm_kernels
 
     torch.set_flush_denormal(True)
     model, optimizer, flat = network = untrained(recipe, corpus.sentences(bench, "train"))
@@ -46,7 +47,7 @@ def _profile(bench, recipe, corpus, batch_size):
     batches = [batches[index] for index in np.random.default_rng(0).permutation(len(batches))[:STEPS]]
     steps, seconds = [training_step(network, rows) for rows in batches], Counter()
     parts = [
-        ("The BiLSTM's kernels, forwards and backwards", bilstm, "_run"),
+        *(("The BiLSTM's kernels, forwards and backwards", lstm_kernels, name) for name in KERNELS),
         ("The CRF's loss and gradient", model.crf, "forward"),
         *(("Embedders, forwards", one, "forward") for one in model.embedders.values()),
         ("The optimizer", optimizer, "step"),

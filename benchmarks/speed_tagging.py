@@ -1,8 +1,6 @@
 """Raw text to entities, against spaCy's default NER. Ours also gives each entity's confidence; spaCy gives none."""
 
-import gc
 import json
-import time
 from functools import partial
 
 import speed_spacy
@@ -17,7 +15,7 @@ from weak_ner.labeling.executor import all_cores
 
 HEADER = ["Corpus", "Tokens", "Ours, tokens/s", "spaCy, tokens/s", "Ratio"]
 SPACY_BATCH = 256
-FILE_TOKENS, LIST_TOKENS, SINGLE_TOKENS = 60_000, 20_000, 5_000
+LARGE_FILE_TOKENS, FILE_TOKENS, LIST_TOKENS, SINGLE_TOKENS = 200_000, 60_000, 20_000, 5_000
 
 
 def _texts(bench, corpus, tokens):
@@ -60,25 +58,22 @@ def tag_command(archive, source, target, *options):
     main(["tag", str(archive), str(source), "--out", str(target), "--force", *options], standalone_mode=False)
 
 
-def _spacy_script(pipeline, source, target):
+def _spacy_script(pipeline, source, target, processes=1):
     nlp = _load_spacy(pipeline)
     with open(source, encoding="utf-8") as lines, open(target, "w", encoding="utf-8") as out:
-        for doc in nlp.pipe(map(str.strip, lines), batch_size=SPACY_BATCH):
+        for doc in nlp.pipe(map(str.strip, lines), batch_size=SPACY_BATCH, n_process=processes):
             out.write(json.dumps({"entities": _entities(doc)}) + "\n")
 
 
-def _less_start_up(bench, job, model, texts, *options):
-    """Processor seconds on all the texts, less those on the first twenty. Each side scales by adding processes."""
+def less_start_up(bench, job, model, texts, *options, threads=1, few=20):
+    """Seconds on all the texts, less those on the first few."""
     log_to(bench.out / "tagging.log")
-    torch.set_num_threads(1)
-    threadpool_limits(1)
+    torch.set_num_threads(threads)
+    threadpool_limits(threads)
     seconds = []
-    for part in texts[:20], texts[:20], texts:
+    for part in texts[:few], texts[:few], texts:
         source = bench.write("text.txt", part)
-        gc.collect()
-        started = time.process_time()
-        job(model, source, bench.out / "tagged.jsonl", *options)
-        seconds.append(time.process_time() - started)
+        seconds.append(clean_seconds_of(partial(job, model, source, bench.out / "tagged.jsonl", *options)))
     return seconds[2] - seconds[1]
 
 
@@ -100,13 +95,17 @@ def api(bench):
 
 
 def command(bench):
+    """Each side scales by adding processes, of one thread each."""
     rows = []
-    for corpus in bench.corpora:
-        texts, tokens = _texts(bench, corpus, FILE_TOKENS)
-        jobs = {
-            "ours": (tag_command, trained_default(bench, corpus), texts, "--workers", "1"),
-            "peer": (_spacy_script, spacy_pipeline(bench, corpus), texts),
-        }
-        measures = {side: partial(isolated, _less_start_up, bench, *job) for side, job in jobs.items()}
-        rows.append(_row(corpus, tokens, in_turn(measures, bench.rounds)))
-    show("Raw text to entities, by `weak-ner tag` on one core, less start-up", HEADER, rows)
+    for cores, size in (1, FILE_TOKENS), (all_cores(), LARGE_FILE_TOKENS):
+        for corpus in bench.corpora:
+            texts, tokens = _texts(bench, corpus, size)
+            if cores > 1 and tokens < size:
+                continue
+            jobs = {
+                "ours": (tag_command, trained_default(bench, corpus), texts, "--workers", str(cores)),
+                "peer": (_spacy_script, spacy_pipeline(bench, corpus), texts, cores),
+            }
+            measures = {side: partial(isolated, less_start_up, bench, *job) for side, job in jobs.items()}
+            rows.append([cores, *_row(corpus, tokens, in_turn(measures, bench.rounds))])
+    show("Raw text to entities, by `weak-ner tag`, less start-up", ["Cores", *HEADER], rows)
