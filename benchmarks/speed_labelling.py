@@ -7,22 +7,28 @@ from pathlib import Path
 
 from weak_ner.labeling.executor import all_cores
 
-DUMP = "wikipedia/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-TYPES = Path(__file__).parent / "types" / "en.jsonnet"
+DUMPS = {  # by types file: the dump, and the language of spaCy's tokeniser
+    "en": ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "en"),
+    "nv": ("nvwiki-latest-pages-articles.xml.bz2", "xx"),
+}
+TYPES = Path(__file__).parent / "types"
 
 
 def _run(bench, script, *arguments):
-    print(f"\n## {script}\n", flush=True)
     path = os.pathsep.join([str(bench.out / "peers"), *filter(None, [os.environ.get("PYTHONPATH")])])
     command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
 
 
 def wiki(bench):
-    options = "--cores", all_cores(), "--repeats", bench.rounds
-    _run(bench, "wiki_speed.py", bench.data / DUMP, TYPES, *options)
+    for name, (dump, language) in DUMPS.items():
+        for cores in sorted({1, all_cores()}):
+            print(f"\n## `weak-ner wiki`: {name}, cores: {cores}\n", flush=True)
+            options = "--language", language, "--cores", cores, "--repeats", bench.rounds
+            _run(bench, "wiki_speed.py", bench.data / "wikipedia" / dump, TYPES / f"{name}.jsonnet", *options)
 
 
 def dictionary(bench):
+    print("\n## `weak-ner label`\n", flush=True)
     (bench.out / "dictionary").mkdir(exist_ok=True)
     _run(bench, "dictionary_speed.py", bench.out / "dictionary")
