@@ -33,10 +33,7 @@
     gold_share: 0.5,
     batch_size: 32,
     revisions: $.case_evidence + $.name_swapping,
-  } + sized(
-    { updates: 2400, min_epochs: 3, epochs: 30, batch_tokens: 1000 },
-    { updates: 600, min_epochs: 2, epochs: 4, decay: true },
-  ),
+  } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 4, decay: true }),
   self_training:: $.joint + {
     name: 'self-training',
     needs: sized(['gold', 'weak'], ['weak']),

@@ -9,12 +9,7 @@ from weak_ner.training.weight_average import WeightAverage
 
 @pytest.mark.parametrize("sentences, expected", [(32, (30, 2)), (3200, (10, 32)), (1_000_000, (3, 32))])
 def test_a_phase_fits_its_length_to_the_corpus(sentences, expected):
-    assert Phase("p", ["weak"], 30, 32, updates=1000, min_epochs=3).schedule(np.full(sentences, 9)) == expected
-
-
-@pytest.mark.parametrize("length, expected", [(10, (10, 32)), (50, (10, 20)), (5000, (10, 1))])
-def test_long_sentences_get_smaller_batches_for_as_many_epochs(length, expected):
-    assert Phase("p", ["weak"], 30, 32, updates=1000, batch_tokens=1000).schedule(np.full(3200, length)) == expected
+    assert Phase("p", ["weak"], 30, 32, updates=1000, min_epochs=3).schedule(sentences) == expected
 
 
 @pytest.mark.parametrize("weak, repeats", [(0, 1), (6, 3), (1000, 8)])

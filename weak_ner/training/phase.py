@@ -24,8 +24,7 @@ class Phase(FromParams):
 
     It lasts `epochs`, or until dev F1 has not risen for `patience` epochs. With `updates`, it fits itself to the
     data: it lasts only the epochs that make so many updates, at least `min_epochs`, and a tiny corpus gets smaller
-    batches. With `batch_tokens`, so do long sentences, for as many epochs. `learning_rate` multiplies the optimizer's;
-    with `decay` it warms up and then falls to zero.
+    batches. `learning_rate` multiplies the optimizer's; with `decay` it warms up and then falls to zero.
     """
 
     def __init__(
@@ -44,13 +43,11 @@ class Phase(FromParams):
         min_epochs: int = 1,
         learning_rate: float = 1.0,
         decay: bool = False,
-        batch_tokens: int | None = None,
     ) -> None:
         self.name, self.data, self.needs = name, data, needs or []
         self.epochs, self.updates, self.min_epochs, self.patience = epochs, updates, min_epochs, patience
         self.batch_size, self.loss, self.unknown, self.revisions = batch_size, loss, unknown, revisions or []
         self._gold_share, self._learning_rate, self._decay = gold_share, learning_rate, decay
-        self._batch_tokens = batch_tokens
         if loss not in LOSSES:
             raise ConfigurationError(f"phase {name}: expected a loss among {LOSSES}, got {loss}")
         if not set(data + self.needs) <= set(PARTS):
@@ -71,15 +68,12 @@ class Phase(FromParams):
         repeats = round(self._gold_share / (1 - self._gold_share) * (~gold).sum() / max(gold.sum(), 1))
         return np.repeat(chosen, np.where(gold, min(max(repeats, 1), MAX_GOLD_REPEATS), 1))
 
-    def schedule(self, lengths: np.ndarray) -> tuple[int, int]:
-        """The number of epochs and the batch size, for sentences of these lengths."""
-        epochs, batch_size = self.epochs, self.batch_size
-        if self.updates is not None:
-            batch_size = min(batch_size, math.ceil(len(lengths) / MIN_BATCHES))
-            epochs = min(epochs, max(self.min_epochs, math.ceil(self.updates * batch_size / len(lengths))))
-        if self._batch_tokens:
-            batch_size = min(batch_size, max(1, math.ceil(self._batch_tokens / lengths.mean())))
-        return epochs, batch_size
+    def schedule(self, sentences: int) -> tuple[int, int]:
+        """The number of epochs and the batch size, for this many sentences."""
+        if self.updates is None:
+            return self.epochs, self.batch_size
+        batch_size = min(self.batch_size, math.ceil(sentences / MIN_BATCHES))
+        return min(self.epochs, max(self.min_epochs, math.ceil(self.updates * batch_size / sentences))), batch_size
 
     def learning_rate(self, progress: float) -> float:
         """The factor on the optimizer's rate, when the share `progress` of the phase is done."""

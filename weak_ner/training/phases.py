@@ -134,12 +134,12 @@ class Phases(TrainerCallback):
         return self._progress.phase == len(self._phases)
 
     def _epochs(self, phase: Phase) -> int:
-        return phase.schedule(self._loader.corpus.lengths[phase.sentences(self._loader.parts)])[0]
+        return phase.schedule(len(phase.sentences(self._loader.parts)))[0]
 
     def _start_phase(self) -> None:
         self._phase = phase = self._phases[self._progress.phase]
         self._sentences = phase.sentences(self._loader.parts)
-        self._phase_epochs, self._batch_size = phase.schedule(self._loader.corpus.lengths[self._sentences])
+        self._phase_epochs, self._batch_size = phase.schedule(len(self._sentences))
         self._unknown = phase.unknown or self._loader.reader.unknown
         limit = "up to " if phase.patience and self._selects else ""
         length = f"{self._phase_epochs} epochs in batches of {self._batch_size}"
