@@ -59,15 +59,15 @@ class Training:
         next(total for total in itertools.accumulate(self.steps()) if total >= tokens)
 
     def curve(self, dev):
-        """Yields processor seconds of training and F1 on `dev`, until that has stopped rising."""
+        """Yields seconds of training and F1 on `dev`, until that has stopped rising."""
         examples, interval = self.examples(dev), min(TOKENS_BETWEEN_SCORES, sum(map(len, self._examples)))
-        seconds, started, unscored, scores = 0.0, time.process_time(), 0, []
+        seconds, started, unscored, scores = 0.0, time.perf_counter(), 0, []
         for tokens in self.steps():
             if (unscored := unscored + tokens) < interval:
                 continue
-            seconds += time.process_time() - started
+            seconds += time.perf_counter() - started
             scores.append(self.nlp.evaluate(examples)["ents_f"])
             yield seconds, scores[-1]
             if max(scores) in scores[:-PATIENCE]:
                 return
-            started, unscored = time.process_time(), 0
+            started, unscored = time.perf_counter(), 0
