@@ -32,10 +32,9 @@ class Corpus(NamedTuple):
 EC = Corpus("EC", "ec/train", "ec/dev", "zh", by_character=True)
 NEWS = Corpus("NEWS", "news/train", "news/dev", "zh", by_character=True)
 SETSWANA = Corpus("Setswana", "setswana/train.txt", "setswana/dev.txt", "tn")
-YORUBA = Corpus("Yoruba", "yoruba/train.txt", "yoruba/dev.txt", "yo")
 BC5CDR = Corpus("BC5CDR", "bc5cdr/dev.conll", "bc5cdr/test.conll", "en")
 ENGLISH = Corpus("Wikigold", "wikigold/distant.conll", "wikigold/dev.conll", "en")
-ALL = EC, NEWS, SETSWANA, YORUBA, BC5CDR
+ALL = EC, NEWS, SETSWANA, BC5CDR
 
 
 class Bench(NamedTuple):

@@ -7,12 +7,11 @@ import numpy as np
 from speed_corpora import BC5CDR, ENGLISH, NEWS
 from speed_models import trained_encoder
 from speed_process import isolated, log_to
-from speed_tagging import less_start_up, tag_command
+from speed_tagging import tag_command
 from speed_timing import fastest_of, in_turn, ratio, seconds_of, show
 
 import weak_ner
 from weak_ner.corpus.scoring import Comparison
-from weak_ner.labeling.executor import all_cores
 
 TRAINED = "dslim/bert-base-NER"
 CASES = (
@@ -37,14 +36,16 @@ def _measure(bench, archive, encoder, texts, few):
     log_to(bench.out / "encoder.log")
     tagger, peer = weak_ner.load(archive), _pipeline(encoder)
     tagger.tag(texts[:2]), peer(texts[:2])
-    ordered = sorted(texts, key=len)
+    ordered, files = sorted(texts, key=len), (bench.write("text.txt", texts), bench.out / "tagged.jsonl")
     measures = {
         "list": partial(seconds_of, lambda: tagger.tag(texts)),
+        "command": partial(seconds_of, partial(tag_command, archive, *files)),
         "tuned": fastest_of(partial(seconds_of, partial(peer, ordered, batch_size=size)) for size in PIPELINE_BATCHES),
         "singly": partial(seconds_of, lambda: list(map(tagger.tag, few))),
         "plain": partial(seconds_of, lambda: list(map(peer, few))),
     }
-    return in_turn(measures, bench.rounds)
+    with patch.object(weak_ner, "load", return_value=tagger):  # loading varies by more than a short text takes
+        return in_turn(measures, bench.rounds)
 
 
 def _tokens(sentences):
@@ -55,8 +56,6 @@ def _rows(bench, corpus, encoder, size):
     many, few = corpus.first(bench, size), corpus.first(bench, SINGLE_TOKENS)
     archive, texts = trained_encoder(bench, corpus, encoder), list(map(corpus.text_of, many))
     seconds = isolated(_measure, bench, archive, encoder, texts, texts[: len(few)])
-    command = partial(less_start_up, bench, tag_command, archive.parent, texts, threads=all_cores(), few=1)
-    seconds |= in_turn({"command": partial(isolated, command)}, bench.rounds)
     rates = {name: _tokens(few if name in ("singly", "plain") else many) / one for name, one in seconds.items()}
     for interface, ours, peer, sentences in (
         ("`tag(text)`, one by one", "singly", "plain", few),

@@ -65,13 +65,13 @@ def _spacy_script(pipeline, source, target, processes=1):
             out.write(json.dumps({"entities": _entities(doc)}) + "\n")
 
 
-def less_start_up(bench, job, model, texts, *options, threads=1, few=20):
-    """Seconds on all the texts, less those on the first few."""
+def _less_start_up(bench, job, model, texts, *options):
+    """Seconds on all the texts, less those on the first twenty."""
     log_to(bench.out / "tagging.log")
-    torch.set_num_threads(threads)
-    threadpool_limits(threads)
+    torch.set_num_threads(1)
+    threadpool_limits(1)
     seconds = []
-    for part in texts[:few], texts[:few], texts:
+    for part in texts[:20], texts[:20], texts:
         source = bench.write("text.txt", part)
         seconds.append(clean_seconds_of(partial(job, model, source, bench.out / "tagged.jsonl", *options)))
     return seconds[2] - seconds[1]
@@ -106,6 +106,6 @@ def command(bench):
                 "ours": (tag_command, trained_default(bench, corpus), texts, "--workers", str(cores)),
                 "peer": (_spacy_script, spacy_pipeline(bench, corpus), texts, cores),
             }
-            measures = {side: partial(isolated, less_start_up, bench, *job) for side, job in jobs.items()}
+            measures = {side: partial(isolated, _less_start_up, bench, *job) for side, job in jobs.items()}
             rows.append([cores, *_row(corpus, tokens, in_turn(measures, bench.rounds))])
     show("Raw text to entities, by `weak-ner tag`, less start-up", ["Cores", *HEADER], rows)

@@ -14,7 +14,7 @@ def frozen(weight, bias=True):
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.integers(0, 20), st.integers(1, 70), st.integers(1, 300), st.booleans(), st.sampled_from([1e-6, 1, 1e6]))
+@given(st.integers(0, 60), st.integers(1, 70), st.integers(1, 300), st.booleans(), st.sampled_from([1e-6, 1, 1e6]))
 def test_the_error_is_within_that_of_rounding_each_number(rows, depth, columns, bias, scale):
     torch.manual_seed(0)
     inputs, layer = torch.randn(2, rows, depth) * scale, frozen(torch.randn(columns, depth), bias)

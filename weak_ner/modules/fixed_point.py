@@ -15,11 +15,11 @@ from torch import Tensor
 from weak_ner.crf.compiled import kernel
 from weak_ner.crf.simd import FLOATS, filled, load_first, total
 from weak_ner.modules.freezing import Freezable
-from weak_ner.modules.products import ZERO, multiply, panel_count, transposed_to_panels
+from weak_ner.modules.products import BLOCK, ZERO, multiply, panel_count, transposed_to_panels
 from weak_ner.modules.threads import on_threads
 
 LENGTH = 32_700  # of a scaled row
-COLUMNS = 8 * FLOATS  # of one task
+COLUMNS = 4 * FLOATS  # of a tile; small, so that one sentence keeps a dozen threads busy
 
 
 class Rounded(NamedTuple):
@@ -44,13 +44,13 @@ def _round_row(row: int, matrix: np.ndarray, rounded: Rounded) -> None:
 
 
 @kernel
-def _project_columns(task: int, inputs: Rounded, weights: Rounded, bias: np.ndarray, out: np.ndarray) -> None:
-    first, last = task * COLUMNS, min((task + 1) * COLUMNS, len(bias))
-    sums, steps, shifts = np.empty((len(out), last - first), np.int32), weights.steps[first:last], bias[first:last]
-    multiply(inputs.pairs, weights.pairs[first // FLOATS :], sums, False)
-    for row in range(len(out)):
-        step, target = inputs.steps[row], out[row, first:last]
-        for column in range(len(target)):
+def _project_tile(top: int, left: int, inputs: Rounded, weights: Rounded, bias: np.ndarray, out: np.ndarray) -> None:
+    pairs, steps, shifts = inputs.pairs[top : top + BLOCK], weights.steps[left:], bias[left : left + COLUMNS]
+    sums = np.empty((len(pairs), len(shifts)), np.int32)
+    multiply(pairs, weights.pairs[left // FLOATS :], sums, False)
+    for row in range(len(pairs)):
+        step, target = inputs.steps[top + row], out[top + row, left:]
+        for column in range(len(shifts)):
             target[column] = np.float32(sums[row, column]) * step * steps[column] + shifts[column]
 
 
@@ -64,8 +64,10 @@ def _round(matrix: np.ndarray, rounded: Rounded) -> None:
 def _project(matrix: np.ndarray, inputs: Rounded, weights: Rounded, bias: np.ndarray, out: np.ndarray) -> None:
     for row in numba.prange(len(matrix)):
         _round_row(np.int64(row), matrix, inputs)
-    for task in numba.prange((len(bias) + COLUMNS - 1) // COLUMNS):
-        _project_columns(np.int64(task), inputs, weights, bias, out)
+    blocks = (len(matrix) + BLOCK - 1) // BLOCK
+    for tile in numba.prange(blocks * ((len(bias) + COLUMNS - 1) // COLUMNS)):
+        across, down = divmod(np.int64(tile), blocks)
+        _project_tile(down * BLOCK, across * COLUMNS, inputs, weights, bias, out)
 
 
 class FixedPointLinear(torch.nn.Linear, Freezable):
