@@ -92,6 +92,7 @@ def run(bench):
         theirs, peak = max(points, key=lambda point: point[1])
         stopped = " (stopped early)" * (len(points) - 1 - points.index([theirs, peak]) < speed_spacy.PATIENCE)
         for threads in sorted({1, all_cores()}, reverse=True):
+            isolated(_our_curve, bench, corpus, 1, 0, threads)  # compiles the kernels, if nothing has yet
             curves = [isolated(_our_curve, bench, corpus, seed + 1, peak, threads) for seed in range(bench.rounds)]
             times = [curve[-1][0] if curve[-1][1] >= peak else float("inf") for curve in curves]
             by_seed = ", ".join(
