@@ -95,17 +95,16 @@ def api(bench):
 
 
 def command(bench):
-    """Each side scales by adding processes, of one thread each."""
+    """Each side scales by adding processes, of one thread each. spaCy keeps to one where that is faster."""
     rows = []
     for cores, size in (1, FILE_TOKENS), (all_cores(), LARGE_FILE_TOKENS):
         for corpus in bench.corpora:
             texts, tokens = _texts(bench, corpus, size)
             if cores > 1 and tokens < size:
                 continue
-            jobs = {
-                "ours": (tag_command, trained_default(bench, corpus), texts, "--workers", str(cores)),
-                "peer": (_spacy_script, spacy_pipeline(bench, corpus), texts, cores),
-            }
-            measures = {side: partial(isolated, _less_start_up, bench, *job) for side, job in jobs.items()}
-            rows.append([cores, *_row(corpus, tokens, in_turn(measures, bench.rounds))])
+            measure = partial(partial, isolated, _less_start_up, bench)
+            ours = measure(tag_command, trained_default(bench, corpus), texts, "--workers", str(cores))
+            peer = fastest_of(measure(_spacy_script, spacy_pipeline(bench, corpus), texts, n) for n in {1, cores})
+            rounds = bench.rounds if tokens >= size else 3 * bench.rounds  # start-up varies by much of a short run
+            rows.append([cores, *_row(corpus, tokens, in_turn({"ours": ours, "peer": peer}, rounds))])
     show("Raw text to entities, by `weak-ner tag`, less start-up", ["Cores", *HEADER], rows)

@@ -9,8 +9,9 @@ from weak_ner.crf.simd import DOUBLES, Vector, filled, largest, load, load_doubl
 GROUP = 4  # sentences that take turns, so that a step need not wait for the one just before it
 TABLES = 3 + GROUP
 NARROW = 2 * DOUBLES  # up to this width, trying every step is faster than ruling some out
-# Rows of `bounds`, by tag: its worst and best step to `O` or a `B-` tag; for an `I-` tag, the two steps into it.
-WORST, BEST, FROM_BEGIN, FROM_INSIDE = range(4)
+# Rows of `bounds`, by tag: its worst and best step to `O` or a `B-` tag; for an `I-` tag, the two steps into it; and
+# minus its number.
+WORST, BEST, FROM_BEGIN, FROM_INSIDE, RANK = range(5)
 
 
 @inlined
@@ -20,13 +21,13 @@ def _higher(first: Vector, second: Vector) -> Vector:
 
 @inlined
 def _fill_bounds(onward: np.ndarray, tags: int, bounds: np.ndarray) -> None:
-    for at in range(0, 4 * bounds.shape[1], DOUBLES):
+    for at in range(0, (RANK + 1) * bounds.shape[1], DOUBLES):
         store(bounds, at, filled(-np.inf))
     for before in range(tags):
         worst = best = onward[before, 0]
         for begin in range(1, tags, 2):
             worst, best = min(worst, onward[before, begin]), max(best, onward[before, begin])
-        bounds[WORST, before], bounds[BEST, before] = worst, best
+        bounds[WORST, before], bounds[BEST, before], bounds[RANK, before] = worst, best, -before
     for inside in range(2, tags, 2):
         bounds[FROM_BEGIN, inside], bounds[FROM_INSIDE, inside] = onward[inside - 1, inside], onward[inside, inside]
 
@@ -71,8 +72,15 @@ def _extend(
 
 
 @inlined
-def _best_before(best: np.ndarray, steps: np.ndarray, tags: int) -> int:
+def _best_before(best: np.ndarray, steps: np.ndarray, bounds: np.ndarray, tags: int) -> int:
     """Finding each step again on the way back is cheaper than storing a pointer for every tag. -1 if there is none."""
+    if len(best) > NARROW:
+        tops = ranks = filled(-np.inf)
+        for column in range(0, len(best), DOUBLES):
+            scores = load(best, column) + load(steps, column)
+            ranks, tops = where(scores > tops, load(bounds[RANK], column), ranks), _higher(scores, tops)
+        top = largest(tops)
+        return int(-largest(where(tops < top, -np.inf, ranks))) if top > -np.inf else -1
     top, choice = -np.inf, -1
     for before in range(tags):
         score = best[before] + steps[before]
@@ -120,7 +128,7 @@ def viterbi(
                 row = first + turn
                 if t < lengths[row]:
                     after = paths[row, t + 1] if t + 1 < lengths[row] else tags
-                    paths[row, t] = choice = _best_before(work[3 + turn, t + 1], back[after], tags)
+                    paths[row, t] = choice = _best_before(work[3 + turn, t + 1], back[after], work[2], tags)
                     if choice < 0:
                         return NO_PATH, row
     return DONE, 0
