@@ -1,4 +1,4 @@
-"""A pretrained encoder's linear layers in 16-bit integers, which an x86 processor multiplies twice as fast as floats.
+"""A pretrained encoder's linear layers in 16-bit integers, which an x86 processor multiplies faster than floats.
 
 Each row of inputs and of weights is scaled to one Euclidean length. By the Cauchy-Schwarz inequality no sum can then
 leave 32 bits, and no number is clipped. Sums are exact, and a token's rounding does not depend on any other token.
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
+from numba.core.codegen import get_host_cpu_features
 from torch import Tensor
 
 from weak_ner.crf.compiled import kernel
@@ -95,7 +95,7 @@ class FixedPointLinear(torch.nn.Linear, Freezable):
 
 def allow_fixed_point(encoder: torch.nn.Module) -> None:
     """Only where the processor has the instruction. Elsewhere, the floats of its BLAS are faster."""
-    if get_host_cpu_features().get("avx2"):
+    if "+avx2" in get_host_cpu_features():
         for module in encoder.modules():
             if type(module) is torch.nn.Linear:
                 module.__class__ = FixedPointLinear
