@@ -82,8 +82,7 @@ class MaskedCrf(torch.nn.Module):
         logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data)
         if paths.shape != present.shape:
             raise ValueError(f"expected paths of shape {present.shape}, got {paths.shape}")
-        spans = np.empty((paths.size, 4), np.int64)
-        spans = spans[: list_spans(paths, spans)]
+        spans = list_spans(paths)
         return spans, _weigh_spans(logits, present, scores, spans)
 
     def viterbi(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> np.ndarray:

@@ -7,8 +7,7 @@ from weak_ner.crf.lattice import inside_tag
 
 
 @lean_kernel
-def list_spans(paths: np.ndarray, spans: np.ndarray) -> int:
-    """Fills the first rows of `spans` (batch x time, 4) from legal paths (batch, time). Returns how many."""
+def _fill_spans(paths: np.ndarray, spans: np.ndarray) -> int:
     count = 0
     for row in range(paths.shape[0]):
         for t in range(paths.shape[1]):
@@ -18,6 +17,12 @@ def list_spans(paths: np.ndarray, spans: np.ndarray) -> int:
             if paths[row, t] and count:
                 spans[count - 1, 2] = t + 1
     return count
+
+
+def list_spans(paths: np.ndarray) -> np.ndarray:
+    """(count, 4): the names on legal paths (batch, time)."""
+    spans = np.empty((paths.size, 4), np.int64)
+    return spans[: _fill_spans(paths, spans)]
 
 
 @lean_kernel

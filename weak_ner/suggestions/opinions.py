@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weak_ner.corpus.scoring import find_spans
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import Span
 from weak_ner.labeling.merging import GOLD, labels_in
@@ -42,16 +41,10 @@ def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
     ]
 
 
-def _spans(tag_ids: np.ndarray) -> np.ndarray:
-    """(count, 4): sentence, start, end and type."""
-    sentences, time = tag_ids.shape
-    start, end, kind = find_spans(tag_ids.ravel(), np.arange(sentences + 1) * time).T
-    return np.stack([start // time, start % time, start % time + end - start, kind], axis=1)
-
-
 def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[Opinion]:
     import torch
 
+    from weak_ner.crf.spans import list_spans
     from weak_ner.dataset_readers.batch import Batch
     from weak_ner.predictors.tagger import BATCH_SIZE
 
@@ -61,14 +54,13 @@ def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[
         with torch.no_grad():
             emissions = model.emissions(batch)
         own = [opinions[row] for row in rows]
-        for row, start, end, kind in _spans(model.decode(emissions, batch)).tolist():
+        for row, start, end, kind in list_spans(model.decode(emissions, batch)).tolist():
             own[row].names.append(Span(start, end, types[kind]))
 
         weights = torch.ones_like(emissions)
         weights[:, :, 0] = OUTSIDE_WEIGHT
-        spans = _spans(crf.viterbi(emissions, batch.mask, weights))
-        probabilities = crf.span_probabilities(emissions, batch.mask, spans).tolist()
-        for (row, start, end, kind), probability in zip(spans.tolist(), probabilities, strict=True):
+        spans, probabilities = crf.names(emissions, batch.mask, crf.viterbi(emissions, batch.mask, weights))
+        for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
             own[row].possible_names.append((Span(start, end, types[kind]), probability))
 
         labels = [(row, label) for row, one in enumerate(own) for label in _weak_labels(one.sentence, types)]
