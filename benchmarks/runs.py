@@ -42,7 +42,7 @@ class Run:
         return json.loads(path.read_text()) if path.exists() else None
 
     def config(self):
-        from weak_ner.training.recipes import fill_in
+        from weak_ner.learning.recipes import fill_in
 
         fields = {
             "seed": self.seed,
@@ -85,11 +85,11 @@ def _execute(out, threads, run):
     import torch
 
     import weak_ner
-    from weak_ner.plugin import FOR_TRAINING, import_plugin
+    from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
     torch.set_num_threads(threads)
     import_plugin(FOR_TRAINING)
-    from weak_ner.training.run import train
+    from weak_ner.plugin.training.run import train
 
     folder, started = run.folder(out), time.process_time()
     try:

@@ -7,7 +7,7 @@ import speed_configs
 from speed_process import allennlp_seconds, isolated, log_to
 from speed_timing import duration, in_turn, ratio, show
 
-PACKAGES = {"ours": ["weak_ner"], "peer": ["crf_tagger", "speed_stock_predictor", "weak_ner.training.optimizer"]}
+PACKAGES = {"ours": ["weak_ner"], "peer": ["crf_tagger", "speed_stock_predictor", "weak_ner.plugin.training.optimizer"]}
 
 
 def _included(side):

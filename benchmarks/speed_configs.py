@@ -3,7 +3,7 @@
 By word it is Cao et al.'s network (`bilstm_crf`); by character, Yang et al.'s (`lstm_crf`), with Viterbi decoding.
 """
 
-from weak_ner.training.recipes import fill_in
+from weak_ner.learning.recipes import fill_in
 
 EVALUATION_BATCH = 256
 

@@ -68,7 +68,7 @@ def _rows(bench, corpus, encoder, size):
 
 def _labels(bench, rounding):
     """A trained tagger's F1, and its names with their confidence."""
-    from weak_ner.modules import fixed_point
+    from weak_ner.network.fast_cpu import fixed_point
     from weak_ner.teachers.hugging_face import HuggingFaceTeacher
 
     log_to(bench.out / "encoder.log")

@@ -12,7 +12,7 @@ import torch
 from speed_network import synthetic_sentences, training_step, untrained
 from speed_timing import duration, race, ratio, show
 
-from weak_ner.plugin import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
 CRF_SHAPES = (1, 10, 3), (32, 30, 7), (32, 100, 11), (128, 50, 11), (128, 200, 37)
 BATCH_SIZES = 32, 256
@@ -41,7 +41,7 @@ def crf(device):
 
 
 def network(device):
-    from weak_ner.predictors.tagger import Tagger
+    from weak_ner.tagging.tagger import Tagger
 
     sentences, places = synthetic_sentences(4000), {"cpu": "cpu", "other": device}
     networks = {side: untrained("ours", sentences, place) for side, place in places.items()}

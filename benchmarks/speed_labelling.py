@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from weak_ner.labeling.executor import all_cores
+from weak_ner.jobs.executor import all_cores
 
 DUMPS = {  # by types file: the dump, and the language of spaCy's tokeniser
     "en": ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "en"),

@@ -5,8 +5,8 @@ import shutil
 import speed_spacy
 from speed_process import isolated, log_to
 
-from weak_ner.plugin import FOR_TRAINING, import_plugin
-from weak_ner.training.recipes import fill_in
+from weak_ner.learning.recipes import fill_in
+from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
 TRAINING_TOKENS, SPACY_TRAINING_TOKENS = 100_000, 20_000
 ENCODER_SENTENCES = 24
@@ -14,7 +14,7 @@ ENCODER_SENTENCES = 24
 
 def train_quietly(config, folder):
     import_plugin(FOR_TRAINING)
-    from weak_ner.training.run import train
+    from weak_ner.plugin.training.run import train
 
     log_to(folder.with_suffix(".log"))
     shutil.rmtree(folder, ignore_errors=True)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.training.recipes import fill_in
+from weak_ner.learning.recipes import fill_in
 
 
 class Network(NamedTuple):
@@ -34,9 +34,9 @@ def untrained(recipe, sentences, device="cpu", extension="{}"):
     from allennlp.models import Model
     from allennlp.training.optimizers import Optimizer
 
-    from weak_ner.dataset_readers.fields import CorpusField
-    from weak_ner.dataset_readers.flat_corpus import FlatCorpus
-    from weak_ner.dataset_readers.reader import WeakCorpusReader
+    from weak_ner.learning.flat_corpus import FlatCorpus
+    from weak_ner.plugin.fields import CorpusField
+    from weak_ner.plugin.reader import WeakCorpusReader
 
     torch.manual_seed(0)
     config, corpus = fill_in(recipe, {}, extension=extension), FlatCorpus([("benchmark", True, sentences)])

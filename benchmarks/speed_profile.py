@@ -12,8 +12,8 @@ from speed_network import training_step, untrained
 from speed_process import isolated, log_to
 from speed_timing import duration, seconds_of, show
 
-from weak_ner.dataset_readers.batch import batches_by_length
-from weak_ner.plugin import FOR_TRAINING, import_plugin
+from weak_ner.network.batch import batches_by_length
+from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
 CASES = ("best", SETSWANA, 32), ("best", NEWS, 32), ("ours", SETSWANA, 32)
 STEPS = 40
@@ -39,7 +39,7 @@ def _clocked(function, part, seconds):
 def _profile(bench, recipe, corpus, batch_size):
     log_to(bench.out / "profile.log")
     import_plugin(FOR_TRAINING)
-    from weak_ner.modules import lstm_kernels
+    from weak_ner.network.fast_cpu import lstm_kernels
 
     torch.set_flush_denormal(True)
     model, optimizer, flat = network = untrained(recipe, corpus.sentences(bench, "train"))

@@ -11,7 +11,7 @@ from speed_timing import clean_seconds_of, fastest_of, in_turn, ratio, show
 from threadpoolctl import threadpool_limits
 
 import weak_ner
-from weak_ner.labeling.executor import all_cores
+from weak_ner.jobs.executor import all_cores
 
 HEADER = ["Corpus", "Tokens", "Ours, tokens/s", "spaCy, tokens/s", "Ratio"]
 SPACY_BATCH = 256

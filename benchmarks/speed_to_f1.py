@@ -19,8 +19,8 @@ from speed_timing import duration, in_turn, ratio, seconds_of, show
 from threadpoolctl import threadpool_limits
 
 from weak_ner.corpus.reading import read_corpus
-from weak_ner.labeling.executor import all_cores
-from weak_ner.training.recipes import fill_in
+from weak_ner.jobs.executor import all_cores
+from weak_ner.learning.recipes import fill_in
 
 DISTANT = {EC: "ec/ds_pa", NEWS: "news/ds_pa"}
 DEV_SENTENCES = 1000  # spaCy would spend as long on scoring all of NEWS's as on training

@@ -20,8 +20,8 @@ from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import UNKNOWN, Span, spans_of, tags_of, types_in
 from weak_ner.corpus.writing import write_corpus
-from weak_ner.plugin import FOR_TRAINING, import_plugin
-from weak_ner.suggestions.survey import suggest
+from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.review.suggestions.survey import suggest
 
 COUNT = 50
 HIDDEN, SPOILT = 0.5, 0.1  # of the distinct names; of the remaining labels
@@ -77,7 +77,7 @@ def good_names(found, tagger, weak, truth):
 
 
 def measure(gold, weak, held_out, seed, folder):
-    from weak_ner.training.run import train
+    from weak_ner.plugin.training.run import train
 
     def trained(name, by_hand):
         labelled = {tuple(sentence.tokens) for sentence in by_hand}

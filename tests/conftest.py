@@ -24,7 +24,7 @@ def fixtures():
 @pytest.fixture(scope="session")
 def small_config():
     """A recipe's config on the fixtures, with `epochs` in each phase. The other arguments are those of `fill_in`."""
-    from weak_ner.training.recipes import fill_in
+    from weak_ner.learning.recipes import fill_in
 
     def config(recipe="ours", epochs=2, extension="{}", reader=None, **fields):
         paths = {
@@ -40,10 +40,10 @@ def small_config():
 @pytest.fixture(scope="session")
 def train_config(tmp_path_factory):
     """Trains a config in this process, in `folder` or a new one, and gives the folder."""
-    from weak_ner.plugin import FOR_TRAINING, import_plugin
+    from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
     import_plugin(FOR_TRAINING)
-    from weak_ner.training.run import train
+    from weak_ner.plugin.training.run import train
 
     def run(config, folder=None, recover=False):
         folder = folder or tmp_path_factory.mktemp("run")

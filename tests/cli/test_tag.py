@@ -2,7 +2,7 @@ import json
 
 
 def test_one_worker_and_two_give_the_same_for_several_files(archive, run_weak_ner, fixtures, tmp_path, monkeypatch):
-    monkeypatch.setattr("weak_ner.predictors.job.CHUNK", 300)
+    monkeypatch.setattr("weak_ner.tagging.job.CHUNK", 300)
     files = fixtures / "text.txt", fixtures / "gold.conll"
     one, two = (run_weak_ner("tag", archive, *files, "--workers", count).stdout for count in (1, 2))
     assert one == two

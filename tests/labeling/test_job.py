@@ -4,7 +4,7 @@ import pytest
 
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Label
-from weak_ner.labeling.executor import Executor
+from weak_ner.jobs.executor import Executor
 from weak_ner.labeling.job import LabelJob, Settings
 from weak_ner.labeling.sources import Dictionary
 

@@ -17,7 +17,7 @@ import click
 from weak_ner.cli.text_table import format_table
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import check_output
-from weak_ner.plugin import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
 CONFIG, ARCHIVE, CHECKPOINTS = "config.json", "model.tar.gz", "*_state_e*.th"
 # tqdm reads these when it is imported, and AllenNLP gives no other hold on its bars.
@@ -95,7 +95,7 @@ def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.raiseExceptions = False  # or a full disk prints a traceback for each line of out.log
     import_plugin(FOR_TRAINING)
-    from weak_ner.training.run import train
+    from weak_ner.plugin.training.run import train
 
     with nullcontext() if recover else _replacing(folder.resolve()):
         train(config, folder, recover)

@@ -20,9 +20,9 @@ from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import UNKNOWN, types_in
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.corpus.writing import FORMATS, format_of
-from weak_ner.labeling.executor import Executor
+from weak_ner.jobs.executor import Executor
+from weak_ner.jobs.parts import Parts
 from weak_ner.labeling.labeler import label_sentences
-from weak_ner.labeling.parts import Parts
 from weak_ner.labeling.sources import Source
 
 _SAMPLE = 200_000  # characters

@@ -32,8 +32,8 @@ class HuggingFaceTeacher:
         from transformers import AutoModelForTokenClassification, AutoTokenizer
         from transformers.utils import logging
 
-        from weak_ner.modules.fixed_point import allow_fixed_point
-        from weak_ner.modules.freezing import freeze_all
+        from weak_ner.network.fast_cpu.fixed_point import allow_fixed_point
+        from weak_ner.network.freezing import freeze_all
 
         logging.set_verbosity_error()
         try:

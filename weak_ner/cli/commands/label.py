@@ -79,8 +79,8 @@ def label(
     from weak_ner.corpus.files import check_output
     from weak_ner.corpus.renaming import Renaming
     from weak_ner.corpus.tokenizer import Tokenizer
+    from weak_ner.jobs.executor import Executor
     from weak_ner.labeling.dictionaries import DictionaryFiles
-    from weak_ner.labeling.executor import Executor
     from weak_ner.labeling.job import LabelJob, Settings
     from weak_ner.teachers.loading import with_teachers
 

@@ -13,8 +13,8 @@ def report(path: str, out: str, gold: str | None, skip_bad_rows: bool, force: bo
     """Write one self-contained HTML page about a corpus or a training folder."""
     from weak_ner.corpus.files import STANDARD_STREAM, atomic_output, check_output
     from weak_ner.corpus.folders import corpus_file
-    from weak_ner.report.page import corpus_page, run_page
-    from weak_ner.report.run_summary import RunSummary, run_folder
+    from weak_ner.review.report.page import corpus_page, run_page
+    from weak_ner.review.report.run_summary import RunSummary, run_folder
 
     if folder := run_folder(path):
         run = RunSummary.read(folder)

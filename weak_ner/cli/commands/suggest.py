@@ -43,7 +43,7 @@ def suggest(
     from weak_ner.cli.text_table import format_table
     from weak_ner.corpus.files import STANDARD_STREAM, check_output
     from weak_ner.corpus.folders import corpus_file
-    from weak_ner.suggestions import outputs, survey
+    from weak_ner.review.suggestions import outputs, survey
 
     folder = Path(out)
     if out == STANDARD_STREAM or folder.is_file():

@@ -30,7 +30,7 @@ def tag(
     from tqdm import tqdm
 
     from weak_ner.corpus.files import atomic_output, check_output
-    from weak_ner.predictors.job import tag_files
+    from weak_ner.tagging.job import tag_files
 
     check_output(out, [model, *inputs], force)
     tokens = names = 0

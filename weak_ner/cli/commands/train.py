@@ -38,7 +38,7 @@ def train(
     from pathlib import Path
 
     from weak_ner.cli import training
-    from weak_ner.training.recipes import fill_in
+    from weak_ner.learning.recipes import fill_in
 
     folder = Path(out)
     if recover and not weak and not gold:

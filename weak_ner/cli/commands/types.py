@@ -32,7 +32,7 @@ def types(
     from tempfile import TemporaryDirectory
 
     from weak_ner.cli.wiki_summary import describe_reading
-    from weak_ner.labeling.executor import Executor
+    from weak_ner.jobs.executor import Executor
     from weak_ner.labeling.wikipedia.advice import candidates, coverage, explain
     from weak_ner.labeling.wikipedia.build import read_wiki, typed_index
     from weak_ner.labeling.wikipedia.parsing import Reading

@@ -38,7 +38,7 @@ def wiki(
     from weak_ner.cli.wiki_summary import describe
     from weak_ner.corpus.errors import InputError
     from weak_ner.corpus.files import check_output
-    from weak_ner.labeling.executor import Executor
+    from weak_ner.jobs.executor import Executor
     from weak_ner.labeling.wikipedia.build import build_corpus, read_wiki
     from weak_ner.labeling.wikipedia.parsing import Reading
     from weak_ner.labeling.wikipedia.splits import SPLITS

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
 from weak_ner.corpus.tags import OUTSIDE
-from weak_ner.labeling.executor import Executor
+from weak_ner.jobs.executor import Executor
 from weak_ner.labeling.wikipedia.articles import Article
 from weak_ner.labeling.wikipedia.index import Index, open_index
 from weak_ner.labeling.wikipedia.labelling import PartLabeller

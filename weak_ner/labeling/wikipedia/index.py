@@ -17,7 +17,7 @@ from typing import Any
 
 import orjson
 
-from weak_ner.labeling.executor import all_cores
+from weak_ner.jobs.executor import all_cores
 from weak_ner.labeling.wikipedia.parsing import Parsed
 from weak_ner.labeling.wikipedia.site import ARTICLE, CATEGORY, TEMPLATE
 

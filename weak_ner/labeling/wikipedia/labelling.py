@@ -9,9 +9,9 @@ from weak_ner.corpus.jsonl import to_line
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.jobs.parts import Parts, write_whole
 from weak_ner.labeling import quality
 from weak_ner.labeling.merging import merge
-from weak_ner.labeling.parts import Parts, write_whole
 from weak_ner.labeling.wikipedia.articles import JOIN, Article
 from weak_ner.labeling.wikipedia.labels import all_labels, anchor_labels
 from weak_ner.labeling.wikipedia.lexicon import Lexicon

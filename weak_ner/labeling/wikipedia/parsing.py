@@ -15,8 +15,8 @@ import orjson
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.tokenizer import Tokenizer
-from weak_ner.labeling.executor import Executor
-from weak_ner.labeling.parts import Parts, write_whole
+from weak_ner.jobs.executor import Executor
+from weak_ner.jobs.parts import Parts, write_whole
 from weak_ner.labeling.wikipedia import sql_dump, wikitext, xml_dump
 from weak_ner.labeling.wikipedia.articles import JOIN, Article, tokenize
 from weak_ner.labeling.wikipedia.markup import TooDeep

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import BinaryIO, NamedTuple
 
-from weak_ner.labeling.parts import Parts
+from weak_ner.jobs.parts import Parts
 from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE
 from weak_ner.labeling.wikipedia.index import Index
 

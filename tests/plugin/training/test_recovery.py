@@ -1,0 +1,157 @@
+"""However a run is broken off, `--recover` ends with the weights of an unbroken one."""
+
+import itertools
+import json
+import multiprocessing
+import os
+import resource
+import signal
+import tarfile
+from functools import cache
+
+import pytest
+import torch
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.plugin.model import WeakTagger
+from weak_ner.plugin.training import checkpointer
+
+
+def on_call(number, owner, name, act):
+    """Has `act` run before that call of `owner.name`."""
+    original, calls = getattr(owner, name), itertools.count(1)
+
+    def counted(*arguments, **options):
+        if next(calls) == number:
+            act(*arguments)
+        return original(*arguments, **options)
+
+    return lambda: setattr(owner, name, counted)
+
+
+def kill(*_):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def kill_while_writing(state, stream):
+    stream.write(b"the start of a checkpoint")
+    stream.flush()
+    kill()
+
+
+def press_ctrl_c(*_):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+    signal.raise_signal(signal.SIGINT)
+
+
+def fill_disk(*_):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+
+@pytest.fixture(scope="module")
+def train(run_weak_ner, small_config, toy_data, train_config, tmp_path_factory):
+    """`weak-ner train` in a process of its own, on one thread. Gives its exit code and what it printed."""
+    scratch = tmp_path_factory.mktemp("recovery")
+
+    @cache
+    def arguments(recipe):
+        (scratch / recipe).write_text(json.dumps(config := small_config(recipe, 3, **toy_data)))
+        train_config(config)  # loads the kernels, once for all the processes
+        files = [(f"--{kind}", path) for kind, paths in toy_data["train_data_path"].items() for path in paths]
+        return ["--recipe", scratch / recipe, "--dev", toy_data["validation_data_path"], *itertools.chain(*files)]
+
+    def child(arguments, sabotage):
+        torch.set_num_threads(1)
+        checkpointer.MAX_SHARE_OF_TIME = float("inf")  # a checkpoint after every epoch
+        sabotage()
+        result = run_weak_ner("train", *arguments)
+        (scratch / "output").write_text(result.output)
+        os._exit(result.exit_code)
+
+    def train(folder, recipe=None, sabotage=lambda: None, *more):
+        (scratch / "output").write_text("")
+        given = ["--out", folder, *(arguments(recipe) if recipe else ["--recover"]), *more]
+        process = multiprocessing.get_context("fork").Process(target=child, args=(given, sabotage))
+        process.start()
+        process.join()
+        return process.exitcode, (scratch / "output").read_text()
+
+    return train
+
+
+@pytest.fixture(scope="module")
+def unbroken(train, weights_of, tmp_path_factory):
+    @cache
+    def weights(recipe):
+        folder = tmp_path_factory.mktemp("unbroken")
+        assert train(folder, recipe)[0] == 0
+        return weights_of(folder)
+
+    return weights
+
+
+def after_epochs(count, act):
+    """In the validation that ends the next epoch, so that all of that epoch's work is lost."""
+    return on_call(count + 1, WeakTagger, "decode", act)
+
+
+@pytest.mark.parametrize(
+    "recipe, sabotage, code, said, redone",
+    [
+        pytest.param("ours", after_epochs(0, kill), -9, "", 6, id="killed before any checkpoint"),
+        pytest.param("ours", after_epochs(2, kill), -9, "", 4, id="killed in pretraining"),
+        pytest.param("ours", after_epochs(3, kill), -9, "", 3, id="killed between the phases"),
+        pytest.param("ours", after_epochs(5, kill), -9, "", 1, id="killed in fine-tuning"),
+        pytest.param("ours", on_call(9, torch, "save", kill_while_writing), -9, "", 2, id="killed saving the trainer"),
+        pytest.param("ours", on_call(10, torch, "save", kill_while_writing), -9, "", 2, id="killed saving the model"),
+        pytest.param("ours", on_call(2, tarfile.TarFile, "add", kill), -9, "", 0, id="killed archiving"),
+        pytest.param("ours", after_epochs(4, fill_disk), 1, "Is the disk full?", 2, id="disk full"),
+        pytest.param("ours", on_call(1, tarfile.TarFile, "add", fill_disk), 1, "Error", 0, id="disk full archiving"),
+        pytest.param("ours", after_epochs(0, press_ctrl_c), 130, "--recover", 6, id="Ctrl-C at once"),
+        pytest.param("ours", after_epochs(4, press_ctrl_c), 130, "--recover", 2, id="Ctrl-C"),
+        pytest.param("dsner", after_epochs(2, kill), -9, "", 1, id="killed with the selector"),
+    ],
+)
+def test_recovery(recipe, sabotage, code, said, redone, train, unbroken, weights_of, tmp_path):
+    exit_code, output = train(tmp_path, recipe, sabotage)
+    assert exit_code == code
+    assert said in output and "Traceback" not in output
+    assert code == -9 or not (tmp_path / "model.tar.gz").exists()
+    exit_code, output = train(tmp_path)
+    assert exit_code == 0, output
+    assert output.count("  loss ") == redone
+    assert weights_of(tmp_path) == unbroken(recipe)
+    assert not [*tmp_path.glob("*_state_*"), *tmp_path.glob(".unfinished*")]
+
+
+def test_the_default_recipe_recovers_from_any_phase(train, unbroken, weights_of, tmp_path):
+    assert train(tmp_path, "best", after_epochs(1, kill))[0] == -9
+    while (code := train(tmp_path, None, after_epochs(2, kill))[0]) == -9:
+        assert not (tmp_path / "model.tar.gz").exists()
+    assert code == 0
+    assert weights_of(tmp_path) == unbroken("best")
+
+
+def test_a_replaced_model_outlives_a_failed_run(train, weights_of, tmp_path):
+    train(folder := tmp_path / "run", "ours")
+    earlier = (folder / "model.tar.gz").read_bytes()
+    assert train(folder, "ours", after_epochs(0, press_ctrl_c), "--force")[0] == 130
+    assert (folder / "model.tar.gz").read_bytes() == earlier
+    assert "The earlier run is kept in" in train(folder, "ours", after_epochs(1, press_ctrl_c), "--force")[1]
+    assert [path.read_bytes() for path in tmp_path.glob("*/model.tar.gz")] == [earlier]
+
+
+def test_a_run_whose_data_has_changed_is_not_resumed(corpus_file, small_config, train_config):
+    config = small_config(train_data_path=corpus_file("Ann/B-PER sings"), validation_data_path=None)
+    folder = train_config(config)
+    corpus_file("Ann/B-PER sings well")
+    with pytest.raises(InputError, match="does not fit the data"):
+        train_config(config, folder, recover=True)
+
+
+def test_an_unfinished_run_is_not_replaced_or_resumed_otherwise(train, tmp_path):
+    train(tmp_path, "ours", after_epochs(1, kill))
+    assert "holds an unfinished run. Pass --recover" in train(tmp_path, "ours")[1]
+    assert "began with other options" in train(tmp_path, "dsner", lambda: None, "--recover")[1]
+    assert train(tmp_path, "ours", lambda: None, "--recover")[0] == 0
+    assert "has already finished" in train(tmp_path)[1]

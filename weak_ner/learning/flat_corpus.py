@@ -1,0 +1,137 @@
+"""A corpus as flat arrays, six bytes a token, mapped from temporary files so that it may be larger than memory."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from more_itertools import chunked
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tags import TagSet, is_typed, types_in
+from weak_ner.network.batch import Batch, Lexicon, MaskTable, Numbering, batches_by_length, grid
+
+MAX_MASKS = 2**16
+SENTENCE = np.dtype(
+    [
+        ("length", np.int32),
+        ("file", np.int32),
+        ("line", np.int64),
+        ("document", np.int32),  # -1 where unknown
+        ("confidence", np.float32),
+        ("coverage", np.float32),
+    ]
+)
+
+
+class _Column:
+    def __init__(self, dtype: np.dtype | type) -> None:
+        self._dtype = dtype
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `mapped`)
+
+    def extend(self, values: Iterable) -> np.ndarray:
+        chunk = np.fromiter(values, self._dtype)
+        self._file.write(chunk.tobytes())
+        return chunk
+
+    def mapped(self) -> np.ndarray:
+        with self._file as file:
+            file.flush()
+            return np.asarray(np.memmap(file, self._dtype, "r")) if file.tell() else np.empty(0, self._dtype)
+
+
+def _quality(sentence: Sentence) -> tuple[float, float]:
+    """Where the source gave no scores, its labels are taken as certain, and Cao et al.'s Eq 2 equals Eq 3."""
+    coverage = sentence.coverage
+    if coverage is None:
+        coverage = sum(map(is_typed, sentence.tags)) / len(sentence.tags)
+    return coverage if sentence.confidence is None else sentence.confidence, coverage
+
+
+class FlatCorpus:
+    """The sentences of some files, each given as its name, whether it is gold, and its sentences."""
+
+    def __init__(self, files: Iterable[tuple[str, bool, Iterable[Sentence]]]) -> None:
+        words, masks, documents = Numbering(), Numbering(), Numbering()
+        word_ids, mask_ids, rows = _Column(np.int32), _Column(np.uint16), _Column(SENTENCE)
+        self.files: list[str] = []
+        self.languages: Counter[str | None] = Counter()
+        self.gold_masks: Counter[str] = Counter()
+        self.weak_masks: Counter[str] = Counter()
+        self.sourced_files: set[int] = set()  # those that record where their labels came from
+        gold_files = []
+        for number, (name, gold, sentences) in enumerate(files):
+            self.files.append(name)
+            gold_files.append(gold)
+            for chunk in chunked((sentence for sentence in sentences if sentence.tokens), 256):
+                tags = list(chain.from_iterable(sentence.tags for sentence in chunk))
+                (self.gold_masks if gold else self.weak_masks).update(tags)
+                if len(self.gold_masks) + len(self.weak_masks) > MAX_MASKS:
+                    raise InputError(f"{name}: more than {MAX_MASKS:,} distinct tags. Is the last column the tag?")
+                mask_ids.extend(map(masks.__getitem__, tags))
+                word_ids.extend(map(words.__getitem__, chain.from_iterable(sentence.tokens for sentence in chunk)))
+                rows.extend(
+                    (len(one.tokens), number, one.line, documents[one.document] if one.document else -1, *_quality(one))
+                    for one in chunk
+                )
+                if any(sentence.labels for sentence in chunk):
+                    self.sourced_files.add(number)
+                self.languages.update(sentence.language for sentence in chunk)
+        self.word_ids, self.mask_ids, self.sentences = word_ids.mapped(), mask_ids.mapped(), rows.mapped()
+        self.masks: list[str] = list(masks)
+        self.lengths = self.sentences["length"].astype(np.int64)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.gold = np.array(gold_files, bool)[self.sentences["file"]]
+        counts = np.zeros(len(words), np.int64)
+        for start in range(0, len(self.word_ids), 1 << 20):
+            counts += np.bincount(self.word_ids[start : start + (1 << 20)], minlength=len(words))
+        self.lexicon = Lexicon(list(words), counts)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def types(self) -> list[str]:
+        return sorted({name for mask in self.masks for name in types_in(mask)})
+
+    def index_with(self, tag_set: TagSet) -> None:
+        self.tag_set = tag_set
+        self.mask_table = MaskTable(self.masks, tag_set)
+
+    def batch(self, sentences: np.ndarray) -> Batch:
+        lengths = self.lengths[sentences]
+        places = grid(self.starts[sentences], lengths)
+        return Batch(
+            self.lexicon, self.word_ids[places].astype(np.int64), lengths, (self.mask_table, self.mask_ids[places])
+        )
+
+    def sample(self, tokens: int = 5_000_000, among: np.ndarray | None = None) -> Iterator[Batch]:
+        """The sentences that `among` marks, or all. If they have more than about this many tokens, an even spread."""
+        sentences = np.arange(len(self)) if among is None else np.flatnonzero(among)
+        sentences = sentences[:: int(self.lengths[sentences].sum()) // tokens + 1]
+        lengths = self.lengths[sentences]
+        return (self.batch(sentences[group]) for group in batches_by_length(lengths, lengths, 1024))
+
+    def record(self, sentence: int) -> dict[str, object]:
+        """A sentence as a line of a corpus, with where it was read."""
+        row, places = (
+            self.sentences[sentence],
+            slice(self.starts[sentence], self.starts[sentence] + self.lengths[sentence]),
+        )
+        return {
+            "tokens": [self.lexicon.words[word] for word in self.word_ids[places]],
+            "tags": [self.masks[mask] for mask in self.mask_ids[places]],
+            "file": self.files[row["file"]],
+            "line": int(row["line"]),
+        }
+
+
+def mention_counts(masks: Counter[str]) -> Counter[str]:
+    """How many mentions of each type a corpus with these tag counts has, or may have where sources disagree."""
+    counts: Counter[str] = Counter()
+    for mask, count in masks.items():
+        counts.update({name: count * (f"B-{name}" in mask.split("|")) for name in types_in(mask)})
+    return counts

@@ -1,0 +1,100 @@
+"""The dataset reader: corpus files in, tag masks and the high-quality/noisy split out."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, Optional
+
+import numpy as np
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader, Instance
+from tqdm import tqdm
+
+from weak_ner.corpus.folders import corpus_file
+from weak_ner.corpus.reading import read_corpus
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
+from weak_ner.corpus.tokenizer import Tokenizer, is_by_character
+from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.unknown import Free, UnknownPolicy
+from weak_ner.plugin.fields import SentenceField
+from weak_ner.plugin.plain_errors import plain_errors
+
+
+def _files(data_path: Any) -> list[tuple[str, bool]]:
+    """Each file, and whether it is gold. A folder means its train.jsonl only where it is named as weak or gold."""
+    if not isinstance(data_path, dict | Params):
+        return [(str(path), False) for path in (data_path if isinstance(data_path, list) else [data_path])]
+    if not set(data_path) <= {"weak", "gold"}:
+        raise ConfigurationError(f'expected a data path with the keys "weak" and "gold", got {sorted(data_path)}')
+    files = []
+    for kind in ("gold", "weak"):
+        paths = data_path.get(kind, [])
+        for path in paths if isinstance(paths, list) else [paths]:
+            files.append((corpus_file(str(path)), kind == "gold"))
+    return files
+
+
+@DatasetReader.register("weak_corpus")
+class WeakCorpusReader(DatasetReader):
+    """Reads one corpus, or `{"weak": [...], "gold": [...]}`, in any format that `read_corpus` knows.
+
+    `min_confidence` and `min_coverage` are the thresholds of Cao et al. 2019, Eq 4. `unknown` says what the unlabelled
+    tokens of weak sentences become in training. `language` and `characters` choose the tokeniser that the model will
+    use on raw text; left out, they follow from the corpus.
+    """
+
+    def __init__(
+        self,
+        unknown: Optional[UnknownPolicy] = None,  # noqa: UP045 (AllenNLP builds no `X | None`)
+        min_confidence: float = 0.1,
+        min_coverage: float = 0.1,
+        language: str | None = None,
+        characters: bool | None = None,
+        skip_bad_rows: bool = False,
+    ) -> None:
+        super().__init__()
+        self.unknown = unknown or Free()
+        self._thresholds = np.float32(min_confidence), np.float32(min_coverage)
+        self._language = language
+        self._characters = characters
+        self._skip_bad_rows = skip_bad_rows
+
+    def read_flat(self, data_path: Any) -> FlatCorpus:
+        shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
+        return FlatCorpus((path, gold, shown(self._sentences(path))) for path, gold in _files(data_path))
+
+    def parts(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
+        """For each part that a phase can train on, which sentences are in it."""
+        confidence, coverage = corpus.sentences["confidence"], corpus.sentences["coverage"]
+        high_quality = corpus.gold | (confidence >= self._thresholds[0]) & (coverage >= self._thresholds[1])
+        return {"gold": corpus.gold, "weak": ~corpus.gold, "high_quality": high_quality, "noisy": ~high_quality}
+
+    def tokenizer_for(self, corpus: FlatCorpus) -> Tokenizer:
+        stated = (language for language, _ in corpus.languages.most_common() if language)
+        characters = self._characters
+        if characters is None:
+            sample = corpus.word_ids[:: len(corpus.word_ids) // 20_000 + 1].tolist()
+            characters = is_by_character([[corpus.lexicon.words[word] for word in sample]])
+        return Tokenizer(self._language or next(stated, None), characters)
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        """For AllenNLP's own loaders. They serve testing too, so only a file named as weak loses its `O`."""
+        with plain_errors():
+            for path, gold in _files(file_path):
+                for sentence in self._sentences(path):
+                    if not gold and isinstance(file_path, dict | Params):
+                        sentence.tags = [UNKNOWN if tag == OUTSIDE else tag for tag in sentence.tags]
+                    yield self._instance(sentence)
+
+    def text_to_instance(self, tokens: list[str], tags: list[str] | None = None) -> Instance:
+        return self._instance(Sentence(tokens, tags or [UNKNOWN] * len(tokens)))
+
+    def _instance(self, sentence: Sentence) -> Instance:
+        return Instance({"batch": SentenceField(sentence, self._stated_tokenizer())})
+
+    def _sentences(self, path: str) -> Iterator[Sentence]:
+        return read_corpus(path, self._skip_bad_rows, self._stated_tokenizer())
+
+    def _stated_tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._language, bool(self._characters))

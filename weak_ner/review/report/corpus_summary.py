@@ -1,0 +1,100 @@
+"""What the page about a corpus shows, gathered in one pass and bounded memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import chain, islice
+
+from weak_ner.corpus.excerpts import joined
+from weak_ner.corpus.frequent import Frequent
+from weak_ner.corpus.reading import choose_tokenizer
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_typed
+from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling import quality
+from weak_ner.labeling.merging import labels_in
+from weak_ner.review.report.candidates import Candidate, find_candidates
+from weak_ner.review.report.disagreements import Disagreements
+from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
+from weak_ner.review.report.sampling import Sample
+
+BINS = 20
+SHOWN_SENTENCES = 12
+SHOWN_NAMES = 15
+SHOWN_CANDIDATES = 60
+SEARCHED_SENTENCES = 20_000  # for candidates
+SEARCHED_LENGTH = 100  # tokens of each
+UNRECORDED = "the file"  # the source of tags that come with none
+
+
+def _highlighted(sentence: Sentence) -> Excerpt:
+    names = labels_in(sentence.tags, "")
+    start = names[0].start if names else 0
+    return excerpt(sentence, names, start, len(sentence.tokens))
+
+
+def _searched(sentence: Sentence) -> tuple[list[str], list[str]]:
+    return sentence.tokens[:SEARCHED_LENGTH], sentence.tags[:SEARCHED_LENGTH]
+
+
+class CorpusSummary:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        self.masks: Counter[str] = Counter()
+        self.by_source: dict[str, Counter[str]] = defaultdict(Counter)
+        self.mentions: Counter[str] = Counter()  # by type; labels that agree are one mention
+        self.names: Frequent[tuple[str, tuple[str, ...]]] = Frequent()
+        self.disagreements = Disagreements()
+        self.confidence, self.coverage = [0] * BINS, [0] * BINS
+        self.high_quality: Sample[Excerpt] = Sample(SHOWN_SENTENCES)
+        self.noisy: Sample[Excerpt] = Sample(SHOWN_SENTENCES)
+        self.searched: Sample[tuple[list[str], list[str]]] = Sample(SEARCHED_SENTENCES)
+        rest = iter(sentences)
+        head = list(islice(rest, 100))
+        tokenizer = choose_tokenizer(head, Tokenizer())
+        self.language, self.characters = tokenizer.language or "", tokenizer.characters
+        for sentence in chain(head, rest):
+            self._add(sentence)
+
+    def _add(self, sentence: Sentence) -> None:
+        self.masks.update(sentence.tags)
+        sentence.characters |= self.characters
+        mentions = labels_in(sentence.tags, UNRECORDED)
+        sentence.labels = sentence.labels or mentions
+        if mentions:
+            for label in sentence.labels:
+                self.by_source[label.source][type_name(label)] += 1
+            names = [(type_name(label), tuple(sentence.tokens[label.start : label.end])) for label in mentions]
+            self.mentions.update([kind for kind, _ in names])
+            self.names.update(names)
+            self.disagreements.add(sentence)
+        if sentence.confidence is None or sentence.coverage is None:
+            quality.score(sentence)
+        confidence, coverage = sentence.confidence or 0.0, sentence.coverage or 0.0
+        for histogram, value in ((self.confidence, confidence), (self.coverage, coverage)):
+            histogram[min(max(int(value * BINS), 0), BINS - 1)] += 1
+        is_good = confidence >= quality.MIN_CONFIDENCE and coverage >= quality.MIN_COVERAGE
+        (self.high_quality if is_good else self.noisy).offer(_highlighted, sentence)
+        self.searched.offer(_searched, sentence)
+
+    @property
+    def sentences(self) -> int:
+        return self.searched.seen
+
+    def token_counts(self) -> dict[str, int]:
+        typed = sum(count for mask, count in self.masks.items() if is_typed(mask))
+        unknown, outside = self.masks[UNKNOWN], self.masks[OUTSIDE]
+        partial = self.masks.total() - typed - unknown - outside
+        return {"in a typed name": typed, "untyped or disputed": partial, "marked O": outside, "unknown": unknown}
+
+    def label_counts(self) -> Counter[str]:
+        """By type, the commonest first."""
+        return Counter(dict((sum(self.by_source.values(), Counter()) | self.mentions).most_common()))
+
+    def frequent_names(self) -> dict[str, list[tuple[str, int]]]:
+        by_type: dict[str, list[tuple[str, int]]] = {kind: [] for kind, _ in self.mentions.most_common()}
+        for (kind, tokens), count in self.names.counts.most_common():
+            if len(by_type[kind]) < SHOWN_NAMES:
+                by_type[kind].append((joined(list(tokens), self.characters), count))
+        return by_type
+
+    def candidates(self, count: int = SHOWN_CANDIDATES) -> list[Candidate]:
+        return find_candidates(self.searched.items, self.characters, count)

@@ -1,0 +1,87 @@
+"""A model's names beside the gold ones: scores, a confusion table and the errors."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from weak_ner.corpus.alignment import without_unjudged
+from weak_ner.corpus.scoring import Comparison
+from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.tags import Span, is_settled, spans_of, tags_of
+from weak_ner.review.report.highlighting import Excerpt, excerpt
+
+RIGHT, TYPE, BOUNDS, MISSED, SPURIOUS, UNJUDGED = range(6)
+TITLES = {
+    TYPE: "Wrong type",
+    BOUNDS: "Wrong bounds",
+    MISSED: "Missed",
+    SPURIOUS: "Found where there is no name",
+    UNJUDGED: "Found in unlabelled text, so perhaps right",
+}
+SHOWN_ERRORS = 12
+
+
+class Outcome(NamedTuple):
+    kind: int
+    gold: Span | None
+    predicted: Span | None
+
+
+class Error(NamedTuple):
+    times: int
+    gold: Excerpt
+    predicted: Excerpt
+
+
+def outcomes(tags: Sequence[str], predicted: Sequence[Span]) -> Iterator[Outcome]:
+    """One for each gold name, and one for each prediction that touches none."""
+    at = {position: span for span in predicted for position in range(span.start, span.end)}
+    touched: set[Span] = set()
+    for name in spans_of(tags):
+        rivals = [at[position] for position in range(name.start, name.end) if position in at]
+        touched.update(rivals)
+        if not rivals:
+            yield Outcome(MISSED, name, None)
+        else:
+            yield Outcome(
+                RIGHT if rivals[0] == name else TYPE if rivals[0][:2] == name[:2] else BOUNDS, name, rivals[0]
+            )
+    for span in predicted:
+        if span not in touched:
+            is_judged = any(is_settled([tag]) for tag in tags[span.start : span.end])
+            yield Outcome(SPURIOUS if is_judged else UNJUDGED, None, span)
+
+
+def _labels(span: Span | None) -> list[Label]:
+    return [Label(span.start, span.end, (span.label,), "")] if span else []
+
+
+class Mistakes:
+    def __init__(self, gold: Sequence[Sentence], predicted: Sequence[Sequence[Label]]) -> None:
+        found = [[Span(name.start, name.end, name.types[0]) for name in names] for names in predicted]
+        gold_tags = [sentence.tags for sentence in gold]
+        tags = [tags_of(spans, len(sentence.tokens)) for sentence, spans in zip(gold, found, strict=True)]
+        self.sentences = len(gold)
+        self.scores = Comparison(gold_tags, tags)
+        is_partial = not is_settled({tag for own in gold_tags for tag in own})
+        self.judged_score = Comparison(gold_tags, without_unjudged(gold_tags, tags)).overall if is_partial else None
+        # Rows and columns are types, or else the kind of outcome.
+        self.confusion: Counter[tuple[str | int, str | int]] = Counter()
+        self.kinds: Counter[int] = Counter()
+        self._repeats: dict[int, dict[object, list[tuple[Sentence, Outcome]]]] = defaultdict(lambda: defaultdict(list))
+        for sentence, spans in zip(gold, found, strict=True):
+            for outcome in outcomes(sentence.tags, spans):
+                kind, name, guess = outcome
+                self.kinds[kind] += 1
+                self.confusion[name.label if name else kind, guess.label if guess and kind != BOUNDS else kind] += 1
+                key = tuple(span and (*sentence.tokens[span.start : span.end], span.label) for span in (name, guess))
+                self._repeats[kind][key].append((sentence, outcome))
+
+    def errors(self, kind: int) -> list[Error]:
+        """The most repeated ones, each in its first sentence."""
+        errors = []
+        for repeats in sorted(self._repeats[kind].values(), key=len, reverse=True)[:SHOWN_ERRORS]:
+            sentence, (_, name, guess) = repeats[0]
+            place = next(filter(None, (name, guess)))[:2]
+            errors.append(Error(len(repeats), *(excerpt(sentence, _labels(span), *place) for span in (name, guess))))
+        return errors

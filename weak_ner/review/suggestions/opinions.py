@@ -1,0 +1,75 @@
+"""What a model makes of each sentence of a weak corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.tags import Span
+from weak_ner.labeling.merging import GOLD, labels_in
+
+if TYPE_CHECKING:
+    from weak_ner.tagging.tagger import Tagger
+
+# Training has shown the model the missing names as no names. Counting O for less brings them out again.
+OUTSIDE_WEIGHT = 0.3
+
+
+@dataclass
+class Opinion:
+    file: str
+    sentence: Sentence
+    names: list[Span] = field(default_factory=list)  # that the model would tag
+    possible_names: list[tuple[Span, float]] = field(default_factory=list)  # more than that, with their probability
+    labels: list[tuple[Label, float]] = field(default_factory=list)  # the weak ones, with their probability
+    doubts: list[float] = field(default_factory=list)  # for each token, the chance that its likeliest tag is wrong
+
+
+def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
+    """Those that the model can judge: they insist on a name, of types that it knows."""
+    labels = sentence.labels or labels_in(sentence.tags, "")
+    confirmed = {label[:2] for label in labels if label.source == GOLD}
+    return [
+        label
+        for label in labels
+        if label.types
+        and not label.optional
+        and label[:2] not in confirmed
+        and all(map(types.__contains__, label.types))
+    ]
+
+
+def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[Opinion]:
+    import torch
+
+    from weak_ner.crf.spans import list_spans
+    from weak_ner.network.batch import Batch
+    from weak_ner.tagging.tagger import BATCH_SIZE
+
+    model, crf, types = tagger.model, tagger.model.crf, tagger.types
+    opinions = [Opinion(file, sentence) for sentence in sentences]
+    for rows, batch in Batch.all_of([sentence.tokens for sentence in sentences], BATCH_SIZE):
+        with torch.no_grad():
+            emissions = model.emissions(batch)
+        own = [opinions[row] for row in rows]
+        for row, start, end, kind in list_spans(model.decode(emissions, batch)).tolist():
+            own[row].names.append(Span(start, end, types[kind]))
+
+        weights = torch.ones_like(emissions)
+        weights[:, :, 0] = OUTSIDE_WEIGHT
+        spans, probabilities = crf.names(emissions, batch.mask, crf.viterbi(emissions, batch.mask, weights))
+        for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
+            own[row].possible_names.append((Span(start, end, types[kind]), probability))
+
+        labels = [(row, label) for row, one in enumerate(own) for label in _weak_labels(one.sentence, types)]
+        readings = [(row, *label[:2], types.index(name)) for row, label in labels for name in label.types]
+        chances = iter(crf.span_probabilities(emissions, batch.mask, np.reshape(readings, (-1, 4))).tolist())
+        for row, label in labels:
+            own[row].labels.append((label, sum(next(chances) for _ in label.types)))
+
+        doubts = 1 - crf.marginals(emissions, batch.mask).numpy().max(axis=2)
+        for opinion, row_doubts, length in zip(own, doubts, batch.lengths, strict=True):
+            opinion.doubts = row_doubts[:length].tolist()
+    return opinions

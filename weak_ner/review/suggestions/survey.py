@@ -1,0 +1,82 @@
+"""One pass of a model over a corpus, in bounded memory, for all three lists."""
+
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, cast
+
+from tqdm import tqdm
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.reading import read_corpus, read_sentences
+from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tags import is_settled
+from weak_ner.labeling.job import in_batches
+from weak_ner.labeling.merging import GOLD
+from weak_ner.review.suggestions.doubtful_labels import Doubt, DoubtfulLabels
+from weak_ner.review.suggestions.new_names import NewName, NewNames
+from weak_ner.review.suggestions.opinions import Opinion, consult
+from weak_ner.review.suggestions.uncertain_sentences import UncertainSentences
+
+if TYPE_CHECKING:
+    from weak_ner.tagging.tagger import Tagger
+
+
+@dataclass
+class Suggestions:
+    labels: list[Doubt]
+    names: list[NewName]
+    to_check: list[Opinion]  # the sentences of `labels`
+    to_label: list[Opinion]
+    types: list[str]
+
+
+def _identity(sentence: Sentence) -> str:
+    """The same however the sentence was spaced and tokenised."""
+    return "".join("".join(sentence.tokens).split())
+
+
+def _is_gold(sentence: Sentence) -> bool:
+    return {label.source for label in sentence.labels} == {GOLD} and is_settled(sentence.tags)
+
+
+def _replayed(spool: IO[bytes]) -> Iterator[Sentence]:
+    end = spool.tell()
+    spool.seek(0)
+    while spool.tell() < end:
+        for tokens, tags, text, characters in pickle.load(spool):
+            yield Sentence(tokens, tags, text, characters=characters)
+
+
+def suggest(
+    tagger: "Tagger", corpora: Iterable[str], gold: Iterable[str] = (), count: int = 100, skip_bad_rows: bool = False
+) -> Suggestions:
+    """Up to `count` of each kind. The sentences that the `gold` files label in full are left out."""
+    tokenizer = tagger.tokenizer
+    done = {
+        _identity(sentence)
+        for path in gold
+        for sentence in read_corpus(path, skip_bad_rows, tokenizer)
+        if is_settled(sentence.tags)
+    }
+    labels, names, sentences = DoubtfulLabels(count), NewNames(count), UncertainSentences(count)
+    # The names need a second pass, which a pipe would not allow.
+    with tempfile.TemporaryFile() as spool, tqdm(desc="Reading", unit=" sentences", disable=None, leave=False) as bar:
+        for path in corpora:
+            read = read_sentences(path, skip_bad_rows, tokenizer)
+            wanted = (one for one in read if _identity(one) not in done and not _is_gold(one))
+            for batch in cast(Iterator[list[Sentence]], in_batches(wanted)):
+                for sentence in batch:
+                    sentence.characters |= tokenizer.by_character
+                    sentence.language = sentence.language or tokenizer.language
+                opinions = consult(tagger, path, batch)
+                for ranking in (labels, names, sentences):
+                    ranking.add(opinions)
+                pickle.dump([(one.tokens, one.tags, one.text, one.characters) for one in batch], spool)
+                bar.update(len(batch))
+        if not spool.tell():
+            raise InputError("There is no sentence left to label. Give a weak corpus, or raw text.")
+        new_names = names.ranked(_replayed(spool))
+    to_check = list({_identity(doubt.opinion.sentence): doubt.opinion for doubt in labels.ranked()}.values())
+    return Suggestions(labels.ranked(), new_names, to_check, sentences.ranked(to_check), tagger.types)
