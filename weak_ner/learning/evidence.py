@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from weak_ner.learning.flat_corpus import FlatCorpus, mention_counts
+from weak_ner.learning.labelled_batch import LabelledBatch
 from weak_ner.learning.reach import reach
 from weak_ner.learning.unknown import UnknownPolicy
-from weak_ner.network.batch import Batch
 
 MAX_FOUND = 0.9  # no source finds every name
 
@@ -56,7 +56,7 @@ class Evidence(UnknownPolicy):
         logger.info(f"  Weight of a name in unlabelled text (0 makes that text O, 1 leaves it free): {listed}.")
 
     def name_weights(
-        self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
+        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         masks, mask_ids = batch.labels
         denied = masks.outside[mask_ids] & self._means_outside[sentences, None]

@@ -12,7 +12,8 @@ from more_itertools import chunked
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import TagSet, is_typed, types_in
-from weak_ner.network.batch import Batch, Lexicon, MaskTable, Numbering, batches_by_length, grid
+from weak_ner.learning.labelled_batch import LabelledBatch, MaskTable
+from weak_ner.network.batch import Lexicon, Numbering, batches_by_length, grid
 
 MAX_MASKS = 2**16
 SENTENCE = np.dtype(
@@ -101,14 +102,13 @@ class FlatCorpus:
         self.tag_set = tag_set
         self.mask_table = MaskTable(self.masks, tag_set)
 
-    def batch(self, sentences: np.ndarray) -> Batch:
+    def batch(self, sentences: np.ndarray) -> LabelledBatch:
         lengths = self.lengths[sentences]
         places = grid(self.starts[sentences], lengths)
-        return Batch(
-            self.lexicon, self.word_ids[places].astype(np.int64), lengths, (self.mask_table, self.mask_ids[places])
-        )
+        words = self.word_ids[places].astype(np.int64)
+        return LabelledBatch(self.lexicon, words, lengths, self.mask_table, self.mask_ids[places], sentences, places)
 
-    def sample(self, tokens: int = 5_000_000, among: np.ndarray | None = None) -> Iterator[Batch]:
+    def sample(self, tokens: int = 5_000_000, among: np.ndarray | None = None) -> Iterator[LabelledBatch]:
         """The sentences that `among` marks, or all. If they have more than about this many tokens, an even spread."""
         sentences = np.arange(len(self)) if among is None else np.flatnonzero(among)
         sentences = sentences[:: int(self.lengths[sentences].sum()) // tokens + 1]

@@ -6,19 +6,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from weak_ner.corpus.scoring import find_spans
-from weak_ner.network.batch import Batch
+from weak_ner.learning.labelled_batch import LabelledBatch
 
 Name = tuple[int, tuple[int, ...]]  # type and word ids
 
 
-def typed_spans(batch: Batch) -> list[list[int]]:
+def typed_spans(batch: LabelledBatch) -> list[list[int]]:
     """Each typed name's start and end in the flattened batch, and its type."""
     masks, mask_ids = batch.labels
     rows, time = mask_ids.shape
     return find_spans((masks.gold[mask_ids] * batch.present).ravel(), np.arange(rows + 1) * time).tolist()
 
 
-def count_names(batches: Iterable[Batch]) -> Counter[Name]:
+def count_names(batches: Iterable[LabelledBatch]) -> Counter[Name]:
     names: Counter[Name] = Counter()
     for batch in batches:
         words = batch.word_ids.ravel().tolist()
@@ -26,7 +26,9 @@ def count_names(batches: Iterable[Batch]) -> Counter[Name]:
     return names
 
 
-def count_occurrences(names: Counter[Name], batches: Iterable[Batch], unlabelled: bool = False) -> Counter[Name]:
+def count_occurrences(
+    names: Counter[Name], batches: Iterable[LabelledBatch], unlabelled: bool = False
+) -> Counter[Name]:
     """All of them, or only those in `unlabelled` text."""
     by_first_word, found = defaultdict(set), Counter[Name]()
     for kind, words in names:

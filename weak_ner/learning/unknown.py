@@ -4,8 +4,8 @@ import numpy as np
 from allennlp.common import Registrable
 
 from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.labelled_batch import LabelledBatch
 from weak_ner.learning.statistics import word_statistics
-from weak_ner.network.batch import Batch
 
 
 class UnknownPolicy(Registrable):
@@ -15,7 +15,7 @@ class UnknownPolicy(Registrable):
         """Called once, before the first batch."""
 
     def name_weights(
-        self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
+        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         """(batch, time), read where `unknown` is set: 0 makes a token `O`, 1 leaves it free, and a value between
         counts a name there by that much. `sentences` are the batch's rows in the corpus."""
@@ -27,7 +27,7 @@ class Free(UnknownPolicy):
     """Any tag: the partial CRF of Yang et al. 2018."""
 
     def name_weights(
-        self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
+        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         return np.ones(unknown.shape)
 
@@ -43,7 +43,7 @@ class Outside(UnknownPolicy):
         self._coverage = corpus.sentences["coverage"]
 
     def name_weights(
-        self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
+        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         return np.broadcast_to(self._coverage[sentences, None] <= self._above_coverage, unknown.shape)
 
@@ -64,7 +64,7 @@ class NonEntitySampling(UnknownPolicy):
         self._share_in_names = statistics.in_names / counts
         self._tf_df = counts.astype(np.float64) * statistics.documents
 
-    def features(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def features(self, batch: LabelledBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """f1, f2 and f3, each (batch, time)."""
         masks, mask_ids = batch.labels
         in_name = np.pad(masks.in_name[mask_ids] & batch.present, ((0, 0), (1, 1)))
@@ -76,7 +76,7 @@ class NonEntitySampling(UnknownPolicy):
         )
 
     def name_weights(
-        self, batch: Batch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
+        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
         f1, f2, f3 = self.features(batch)
         weight = self._lambdas[0] * f1 + self._lambdas[1] * (1 - f2) + self._lambdas[2] * f3

@@ -10,8 +10,6 @@ from unicodedata import normalize
 import numpy as np
 import torch
 
-from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, TagSet, is_typed, types_in
-
 MAX_BATCH_TOKENS = 16_384  # padding included
 
 Table = TypeVar("Table")
@@ -44,28 +42,11 @@ class Lexicon:
         return [normalize("NFC", word) for word in self.words]
 
 
-class MaskTable:
-    """What each distinct tag mask of a corpus means to a model with some tag set. Every array is indexed by mask."""
-
-    def __init__(self, masks: Sequence[str], tag_set: TagSet) -> None:
-        self.allowed = np.array([tag_set.allowed(mask) for mask in masks], np.float32).reshape(-1, len(tag_set))
-        self.allowed[~self.allowed.any(axis=1)] = 1  # a type that the model lacks says nothing about those it has
-        self.unlabelled = np.array([mask in (OUTSIDE, UNKNOWN) for mask in masks], bool)
-        self.outside = np.array([mask == OUTSIDE for mask in masks], bool)
-        self.typed = np.array([is_typed(mask) for mask in masks], bool)
-        self.in_name = self.allowed[:, 0] == 0
-        self.continues = self.in_name & ~self.allowed[:, 1::2].any(axis=1)
-        unseen = {name for mask in masks for name in types_in(mask)} - set(tag_set.types)
-        self.scored = TagSet([*tag_set.types, *sorted(unseen)])
-        self.gold = np.array([self.scored.tags.index(mask) if is_typed(mask) else 0 for mask in masks], np.int64)
-
-
 @dataclass
 class Batch:
     lexicon: Lexicon
     word_ids: np.ndarray  # (batch, time); any word of the batch in the padding
     lengths: np.ndarray  # (batch,)
-    tag_masks: tuple[MaskTable, np.ndarray] | None = None  # the table, and (batch, time) ids into it
 
     @classmethod
     def all_of(
@@ -85,12 +66,6 @@ class Batch:
         for group in batches_by_length(lengths[filled], lengths[filled], batch_size, max_tokens):
             rows = filled[group]
             yield rows, cls(lexicon, flat[grid(starts[rows], lengths[rows])], lengths[rows])
-
-    @property
-    def labels(self) -> tuple[MaskTable, np.ndarray]:
-        if self.tag_masks is None:
-            raise ValueError("expected a batch with tag masks, got one of bare tokens")
-        return self.tag_masks
 
     @cached_property
     def present(self) -> np.ndarray:

@@ -8,7 +8,7 @@ import torch
 from allennlp.common.util import is_distributed
 
 from weak_ner.corpus.scoring import Matches, Score, total
-from weak_ner.network.batch import Batch
+from weak_ner.learning.labelled_batch import LabelledBatch
 
 
 class SpanMetric:
@@ -20,7 +20,7 @@ class SpanMetric:
         self._counts: dict[str, np.ndarray] = {}
         self._unverifiable = 0
 
-    def __call__(self, batch: Batch, predicted: np.ndarray) -> None:
+    def __call__(self, batch: LabelledBatch, predicted: np.ndarray) -> None:
         masks, mask_ids = batch.labels
         flat_ids = mask_ids[batch.present]
         bounds = np.concatenate([[0], np.cumsum(batch.lengths)])
