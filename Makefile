@@ -45,7 +45,7 @@ examples: $(READY)
 bench: $(READY)
 	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=FOLDER" >&2; exit 2; }
 	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[benchmarks]'
-	PATH="$(BIN):$$PATH" python benchmarks/speed.py --data "$(DATA)"
+	PATH="$(BIN):$$PATH" python -m benchmarks.speed --data "$(DATA)"
 
 wheel: $(READY)
 	rm -rf dist

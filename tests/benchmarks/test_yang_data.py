@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-fetch = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "yang_data.py"))["fetch"]
+fetch = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "data" / "yang_data.py"))["fetch"]
 SERVED = {
     "news/train": ("data/MSRA/train", b"seed"),
     "news/dictionary/Additional Name": ("data/supplementary documents/NEWS.dict/Additional Name", b"names"),

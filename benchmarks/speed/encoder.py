@@ -4,13 +4,13 @@ from functools import partial
 from unittest.mock import patch
 
 import numpy as np
-from speed_corpora import BC5CDR, ENGLISH, NEWS
-from speed_models import trained_encoder
-from speed_process import isolated, log_to
-from speed_tagging import tag_command
-from speed_timing import fastest_of, in_turn, ratio, seconds_of, show
 
 import weak_ner
+from benchmarks.speed.corpora import BC5CDR, ENGLISH, NEWS
+from benchmarks.speed.models import trained_encoder
+from benchmarks.speed.process import isolated, log_to
+from benchmarks.speed.tagging import tag_command
+from benchmarks.speed.timing import fastest_of, in_turn, ratio, seconds_of, show
 from weak_ner.corpus.scoring import Comparison
 
 TRAINED = "dslim/bert-base-NER"

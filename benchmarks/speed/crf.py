@@ -7,8 +7,8 @@ import itertools
 import warnings
 
 import torch
-from speed_timing import duration, race, ratio, seconds_of, show
 
+from benchmarks.speed.timing import duration, race, ratio, seconds_of, show
 from weak_ner.corpus.tags import TagSet
 from weak_ner.crf import MaskedCrf
 

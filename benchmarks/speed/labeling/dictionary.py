@@ -2,7 +2,7 @@
 
 Both are whole commands that read the same files, tokenise, match leftmost longest and write tokens and tags as JSON.
 
-    python benchmarks/dictionary_speed.py WORK_FOLDER [--names N] [--tokens N]
+    python -m benchmarks.speed.labeling.dictionary WORK_FOLDER [--names N] [--tokens N]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Whether the lists of `weak-ner suggest` beat chance, on weak corpora whose true labels are known.
 
-python benchmarks/suggestions.py DATA [--seeds 3]
+python -m benchmarks.accuracy.suggestions DATA [--seeds 3]
 """
 
 import argparse
@@ -12,9 +12,8 @@ from collections import Counter, defaultdict
 from itertools import islice
 from pathlib import Path
 
-from runs import Run, mean_and_spread, score, table
-
 import weak_ner
+from benchmarks.accuracy.runs import Run, mean_and_spread, score, table
 from weak_ner.cli.main import main as weak_ner_command
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence

@@ -2,9 +2,8 @@
 
 import shutil
 
-import speed_spacy
-from speed_process import isolated, log_to
-
+from benchmarks.speed import spacy_ner
+from benchmarks.speed.process import isolated, log_to
 from weak_ner.learning.recipes import fill_in
 from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
@@ -48,7 +47,7 @@ def trained_encoder(bench, corpus, encoder):
 
 
 def _train_spacy(bench, corpus, folder):
-    training = speed_spacy.Training(corpus, corpus.sentences(bench, "train"))
+    training = spacy_ner.Training(corpus, corpus.sentences(bench, "train"))
     training.read(SPACY_TRAINING_TOKENS)
     training.nlp.to_disk(folder)
 

@@ -11,12 +11,12 @@ DUMPS = {  # by types file: the dump, and the language of spaCy's tokeniser
     "en": ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "en"),
     "nv": ("nvwiki-latest-pages-articles.xml.bz2", "xx"),
 }
-TYPES = Path(__file__).parent / "types"
+TYPES = Path(__file__).parents[2] / "data" / "types"
 
 
 def _run(bench, script, *arguments):
     path = os.pathsep.join([str(bench.out / "peers"), *filter(None, [os.environ.get("PYTHONPATH")])])
-    command = [sys.executable, Path(__file__).with_name(script), *map(str, arguments)]
+    command = [sys.executable, "-m", f"benchmarks.speed.labeling.{script}", *map(str, arguments)]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
 
 
@@ -25,10 +25,10 @@ def wiki(bench):
         for cores in sorted({1, all_cores()}):
             print(f"\n## `weak-ner wiki`: {name}, cores: {cores}\n", flush=True)
             options = "--language", language, "--cores", cores, "--repeats", bench.rounds
-            _run(bench, "wiki_speed.py", bench.data / "wikipedia" / dump, TYPES / f"{name}.jsonnet", *options)
+            _run(bench, "wiki", bench.data / "wikipedia" / dump, TYPES / f"{name}.jsonnet", *options)
 
 
 def dictionary(bench):
     print("\n## `weak-ner label`\n", flush=True)
     (bench.out / "dictionary").mkdir(exist_ok=True)
-    _run(bench, "dictionary_speed.py", bench.out / "dictionary")
+    _run(bench, "dictionary", bench.out / "dictionary")

@@ -1,6 +1,6 @@
 """Gives `weak-ner` files that are past its stated limits, under a 2 GB cap on memory. Each must be refused cleanly.
 
-python benchmarks/corpus_limits.py
+python -m benchmarks.data.corpus_limits
 """
 
 import gzip

@@ -4,7 +4,7 @@ import gc
 import statistics
 import time
 
-from runs import table
+from benchmarks.accuracy.runs import table
 
 SHORTEST_SAMPLE = 0.004  # seconds; a faster job is repeated within each sample
 

@@ -1,6 +1,6 @@
 """What one would script instead of `weak-ner wiki`. Neither labels anything.
 
-python benchmarks/wiki_peers.py mwparserfromhell|wikiextractor DUMP OUT LANGUAGE PROCESSES
+python -m benchmarks.speed.labeling.wiki_peers mwparserfromhell|wikiextractor DUMP OUT LANGUAGE PROCESSES
 """
 
 import bz2

@@ -7,11 +7,11 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from speed_corpora import NEWS, SETSWANA
-from speed_network import training_step, untrained
-from speed_process import isolated, log_to
-from speed_timing import duration, seconds_of, show
 
+from benchmarks.speed.corpora import NEWS, SETSWANA
+from benchmarks.speed.network import training_step, untrained
+from benchmarks.speed.process import isolated, log_to
+from benchmarks.speed.timing import duration, seconds_of, show
 from weak_ner.network.batch import batches_by_length
 from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 

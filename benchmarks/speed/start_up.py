@@ -3,10 +3,10 @@
 import tempfile
 from functools import partial
 
-from speed_corpora import SETSWANA
-from speed_models import spacy_pipeline, trained_default
-from speed_process import command_seconds
-from speed_timing import duration, in_turn, show
+from benchmarks.speed.corpora import SETSWANA
+from benchmarks.speed.models import spacy_pipeline, trained_default
+from benchmarks.speed.process import command_seconds
+from benchmarks.speed.timing import duration, in_turn, show
 
 
 def run(bench):

@@ -1,6 +1,6 @@
 """Feeds damaged corpora and dictionaries to the readers. Anything but a result or an `InputError` is a failure.
 
-python benchmarks/fuzz_corpus.py [--seconds N] [--seed N] [--columns-only]
+python -m benchmarks.data.fuzz_corpus [--seconds N] [--seed N] [--columns-only]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.writing import FORMATS
 from weak_ner.labeling.name_lists import read_dictionary
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "names"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "names"
 HANG_SECONDS = 300
 PIECES = [
     *"\t \n\r\"',;|#-?O0{}[]:\\\xa0\ufeff\u0301中😀",

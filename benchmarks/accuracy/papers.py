@@ -2,10 +2,9 @@
 
 from functools import partial
 
-import papers_cao
-import papers_yang
-import yang_data
-from runs import command_line, regenerate
+from benchmarks.accuracy import papers_cao, papers_yang
+from benchmarks.accuracy.runs import command_line, regenerate
+from benchmarks.data import yang_data
 
 SECTIONS = {
     "yang-ec": partial(papers_yang.main_table, "ec"),

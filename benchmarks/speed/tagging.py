@@ -3,14 +3,14 @@
 import json
 from functools import partial
 
-import speed_spacy
 import torch
-from speed_models import spacy_pipeline, trained_default
-from speed_process import isolated, log_to
-from speed_timing import clean_seconds_of, fastest_of, in_turn, ratio, show
 from threadpoolctl import threadpool_limits
 
 import weak_ner
+from benchmarks.speed import spacy_ner
+from benchmarks.speed.models import spacy_pipeline, trained_default
+from benchmarks.speed.process import isolated, log_to
+from benchmarks.speed.timing import clean_seconds_of, fastest_of, in_turn, ratio, show
 from weak_ner.jobs.executor import all_cores
 
 HEADER = ["Corpus", "Tokens", "Ours, tokens/s", "spaCy, tokens/s", "Ratio"]
@@ -27,7 +27,7 @@ def _texts(bench, corpus, tokens):
 def _load_spacy(path):
     import spacy
 
-    speed_spacy.use_fastest_blas()
+    spacy_ner.use_fastest_blas()
     return spacy.load(path)
 
 

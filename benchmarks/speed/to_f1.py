@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
-import speed_spacy
-from speed_corpora import EC, NEWS
-from speed_models import train_quietly
-from speed_process import isolated
-from speed_timing import duration, in_turn, ratio, seconds_of, show
 from threadpoolctl import threadpool_limits
 
+from benchmarks.speed import spacy_ner
+from benchmarks.speed.corpora import EC, NEWS
+from benchmarks.speed.models import train_quietly
+from benchmarks.speed.process import isolated
+from benchmarks.speed.timing import duration, in_turn, ratio, seconds_of, show
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.jobs.executor import all_cores
 from weak_ner.learning.recipes import fill_in
@@ -38,11 +38,11 @@ def _spacy_curve(bench, corpus):
     path = bench.out / f"{corpus.name}-spacy-{bench.spacy_seconds:.0f}s.json"
     if not path.exists():
         sentences = corpus.sentences(bench, "train") + list(read_corpus(bench.data / DISTANT[corpus]))
-        trial = speed_spacy.Training(corpus, sentences)
+        trial = spacy_ner.Training(corpus, sentences)
         seconds = in_turn({threads: partial(_trial_seconds, trial, threads) for threads in {1, all_cores()}}, 3)
         threadpool_limits(min(seconds, key=seconds.get))
         curve = []
-        for point in speed_spacy.Training(corpus, sentences).curve(corpus.sentences(bench, "dev")[:DEV_SENTENCES]):
+        for point in spacy_ner.Training(corpus, sentences).curve(corpus.sentences(bench, "dev")[:DEV_SENTENCES]):
             curve.append(point)
             if point[0] >= bench.spacy_seconds:
                 break
@@ -90,7 +90,7 @@ def run(bench):
     for corpus in (one for one in bench.corpora if one in DISTANT):
         points = isolated(_spacy_curve, bench, corpus)
         theirs, peak = max(points, key=lambda point: point[1])
-        stopped = " (stopped early)" * (len(points) - 1 - points.index([theirs, peak]) < speed_spacy.PATIENCE)
+        stopped = " (stopped early)" * (len(points) - 1 - points.index([theirs, peak]) < spacy_ner.PATIENCE)
         for threads in sorted({1, all_cores()}, reverse=True):
             isolated(_our_curve, bench, corpus, 1, 0, threads)  # compiles the kernels, if nothing has yet
             curves = [isolated(_our_curve, bench, corpus, seed + 1, peak, threads) for seed in range(bench.rounds)]

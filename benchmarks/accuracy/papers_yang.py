@@ -5,8 +5,7 @@ import random
 from itertools import compress
 from statistics import mean
 
-from runs import SEEDS, Run, mean_and_spread, results, table, weak_ner_command
-
+from benchmarks.accuracy.runs import SEEDS, Run, mean_and_spread, results, table, weak_ner_command
 from weak_ner.corpus.evaluation import evaluate
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming

@@ -1,17 +1,17 @@
 """The CRF and the BiLSTM network on a GPU, on synthetic sentences. Needs no data and no peer but AllenNLP's own CRF.
 
-python benchmarks/speed_gpu.py
+python -m benchmarks.speed.gpu
 """
 
 import argparse
 import os
 
 import numpy as np
-import speed_crf
 import torch
-from speed_network import synthetic_sentences, training_step, untrained
-from speed_timing import duration, race, ratio, show
 
+from benchmarks.speed import crf
+from benchmarks.speed.network import synthetic_sentences, training_step, untrained
+from benchmarks.speed.timing import duration, race, ratio, show
 from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
 CRF_SHAPES = (1, 10, 3), (32, 30, 7), (32, 100, 11), (128, 50, 11), (128, 200, 37)
@@ -27,11 +27,11 @@ def _waiting(job, device):
     return run
 
 
-def crf(device):
+def crf_table(device):
     rows = []
     for shape in CRF_SHAPES:
-        problem = speed_crf.Problem(*shape, device)
-        sides, row = {"ours": speed_crf.ours(problem), "peer": speed_crf.allennlp(problem)}, []
+        problem = crf.Problem(*shape, device)
+        sides, row = {"ours": crf.ours(problem), "peer": crf.allennlp(problem)}, []
         for work in ("loss", "viterbi"):
             seconds = race({side: _waiting(jobs[work], device) for side, jobs in sides.items()}, 3)
             row += [duration(seconds["ours"]), duration(seconds["peer"]), ratio(seconds["peer"], seconds["ours"])]
@@ -73,5 +73,5 @@ if __name__ == "__main__":
     os.environ["TQDM_DISABLE"] = "1"
     import_plugin(FOR_TRAINING)
     print(f"torch {torch.__version__} on {torch.cuda.get_device_name() if chosen == 'cuda' else chosen}")
-    crf(chosen)
+    crf_table(chosen)
     network(chosen)

@@ -4,8 +4,8 @@ import json
 from itertools import product
 from pathlib import Path
 
-from runs import Run, table, weak_ner_command
-from simulated_links import GOLD_FILES, simulate
+from benchmarks.accuracy.runs import Run, table, weak_ner_command
+from benchmarks.data.simulated_links import GOLD_FILES, simulate
 
 SYSTEMS = {
     "CNN-CRF": "cnn_crf",
@@ -25,7 +25,10 @@ FEATURES = {  # lambda 1 to 3
     "all": (0.3, 0.6, 0.1),
 }
 DUMPS = {
-    "Latgalian": ("wikipedia/ltgwiki-2017-pages-articles.xml.bz2", Path(__file__).parent / "types" / "ltg.jsonnet"),
+    "Latgalian": (
+        "wikipedia/ltgwiki-2017-pages-articles.xml.bz2",
+        Path(__file__).parents[1] / "data" / "types" / "ltg.jsonnet",
+    ),
     "Setswana": ("wikipedia/tnwiki-20190720-pages-articles-multistream.xml.bz2", "wikipedia/tnwiki.types.json"),
 }
 WIKI_TYPES = ("PER", "LOC", "ORG")

@@ -3,11 +3,14 @@
 import json
 from functools import partial
 
-import speed_configs
-from speed_process import allennlp_seconds, isolated, log_to
-from speed_timing import duration, in_turn, ratio, show
+from benchmarks.speed import configs
+from benchmarks.speed.process import allennlp_seconds, isolated, log_to
+from benchmarks.speed.timing import duration, in_turn, ratio, show
 
-PACKAGES = {"ours": ["weak_ner"], "peer": ["crf_tagger", "speed_stock_predictor", "weak_ner.plugin.training.optimizer"]}
+PACKAGES = {
+    "ours": ["weak_ner"],
+    "peer": ["crf_tagger", "benchmarks.speed.stock_predictor", "weak_ner.plugin.training.optimizer"],
+}
 
 
 def _included(side):
@@ -19,7 +22,7 @@ def _data_file(bench, side, name, sentences):
 
 
 def _config(bench, corpus, side, count=None):
-    name, build = f"{corpus.name}-{side}-{count}", speed_configs.ours if side == "ours" else speed_configs.crf_tagger
+    name, build = f"{corpus.name}-{side}-{count}", configs.ours if side == "ours" else configs.crf_tagger
     files = (
         _data_file(bench, side, f"{name}-{part}", corpus.sentences(bench, part)[:count]) for part in ("train", "dev")
     )
@@ -36,8 +39,8 @@ def _train(bench, side, warm_up, config, folder):
 
 
 def _training(bench, corpus, side):
-    configs = _config(bench, corpus, side, 30), _config(bench, corpus, side)
-    return partial(isolated, _train, bench, side, *configs, bench.out / f"{corpus.name}-{side}")
+    pair = _config(bench, corpus, side, 30), _config(bench, corpus, side)
+    return partial(isolated, _train, bench, side, *pair, bench.out / f"{corpus.name}-{side}")
 
 
 def epoch(bench):

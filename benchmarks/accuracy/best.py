@@ -3,11 +3,19 @@
 import random
 from dataclasses import replace
 
-from papers_cao import WIKI_TYPES, wiki_corpus
-from papers_yang import VECTORS
-from runs import SEEDS, Run, command_line, mean_and_spread, regenerate, results, table, weak_ner_command
-from simulated_links import GOLD_FILES, SEED_SENTENCES, simulate
-
+from benchmarks.accuracy.papers_cao import WIKI_TYPES, wiki_corpus
+from benchmarks.accuracy.papers_yang import VECTORS
+from benchmarks.accuracy.runs import (
+    SEEDS,
+    Run,
+    command_line,
+    mean_and_spread,
+    regenerate,
+    results,
+    table,
+    weak_ner_command,
+)
+from benchmarks.data.simulated_links import GOLD_FILES, SEED_SENTENCES, simulate
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.writing import write_corpus
 

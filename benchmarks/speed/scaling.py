@@ -3,12 +3,12 @@
 import resource
 import sys
 
-import speed_configs
-from speed_corpora import SETSWANA
-from speed_models import brief_default, train_quietly, trained_default
-from speed_process import isolated, log_to
-from speed_tagging import tag_command
-from speed_timing import duration, ratio, show
+from benchmarks.speed import configs
+from benchmarks.speed.corpora import SETSWANA
+from benchmarks.speed.models import brief_default, train_quietly, trained_default
+from benchmarks.speed.process import isolated, log_to
+from benchmarks.speed.tagging import tag_command
+from benchmarks.speed.timing import duration, ratio, show
 
 TAGGED_COPIES, TRAINED_COPIES, STOCK_COPIES = (10, 100), (1, 10), (1, 3)
 
@@ -27,7 +27,7 @@ def _stock_epoch(path):
     from allennlp.common import Params
     from allennlp.data import DataLoader, DatasetReader, Vocabulary
 
-    config = speed_configs.crf_tagger(SETSWANA, path, path)
+    config = configs.crf_tagger(SETSWANA, path, path)
     reader = DatasetReader.from_params(Params(config["dataset_reader"]))
     loader = DataLoader.from_params(Params(config["data_loader"]), reader=reader, data_path=path)
     loader.index_with(Vocabulary.from_instances(loader.iter_instances()))

@@ -1,6 +1,6 @@
 """Times weak_ner beside its fastest peers, and prints the tables of docs/speed.md.
 
-python benchmarks/speed.py --data FOLDER [SECTION...]
+python -m benchmarks.speed --data FOLDER [SECTION...]
 """
 
 import argparse
@@ -9,24 +9,23 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-import speed_corpora
-import speed_peers
+from benchmarks.speed import corpora, peers
 
 SECTIONS = {
-    "crf": "speed_crf.run",
-    "epoch": "speed_allennlp.epoch",
-    "inference": "speed_allennlp.inference",
-    "to-f1": "speed_to_f1.run",
-    "api": "speed_tagging.api",
-    "tag": "speed_tagging.command",
-    "encoder": "speed_encoder.run",
-    "start-up": "speed_start_up.run",
-    "scaling": "speed_scaling.run",
-    "profile": "speed_profile.run",
-    "wiki": "speed_labelling.wiki",
-    "dictionary": "speed_labelling.dictionary",
+    "crf": "crf.run",
+    "epoch": "allennlp_commands.epoch",
+    "inference": "allennlp_commands.inference",
+    "to-f1": "to_f1.run",
+    "api": "tagging.api",
+    "tag": "tagging.command",
+    "encoder": "encoder.run",
+    "start-up": "start_up.run",
+    "scaling": "scaling.run",
+    "profile": "step_profile.run",
+    "wiki": "labeling.commands.wiki",
+    "dictionary": "labeling.commands.dictionary",
 }
-CORPORA = {one.name: one for one in speed_corpora.ALL}
+CORPORA = {one.name: one for one in corpora.ALL}
 
 
 def main():
@@ -40,20 +39,20 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"there is no section {', '.join(sorted(unknown))}")
-    corpora = [CORPORA[name] for name in arguments.corpus or CORPORA]
-    bench = speed_corpora.Bench(
-        arguments.data.resolve(), arguments.out.resolve(), arguments.rounds, corpora, arguments.spacy_seconds
+    chosen = [CORPORA[name] for name in arguments.corpus or CORPORA]
+    bench = corpora.Bench(
+        arguments.data.resolve(), arguments.out.resolve(), arguments.rounds, chosen, arguments.spacy_seconds
     )
     bench.out.mkdir(parents=True, exist_ok=True)
-    speed_peers.install(bench.out / "peers")
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # speed_gpu.py has the GPU's figures
+    peers.install(bench.out / "peers")
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # gpu.py has the GPU's figures
     import torch
 
-    print(f"Python {platform.python_version()}, {speed_peers.versions()}.")
+    print(f"Python {platform.python_version()}, {peers.versions()}.")
     print(f"{torch.get_num_threads()} threads on {platform.machine()}; medians of {bench.rounds} or more rounds.")
     for section in arguments.sections or SECTIONS:
-        module, function = SECTIONS[section].split(".")
-        getattr(import_module(module), function)(bench)
+        module, function = SECTIONS[section].rsplit(".", 1)
+        getattr(import_module(f"benchmarks.speed.{module}"), function)(bench)
 
 
 if __name__ == "__main__":

@@ -164,7 +164,7 @@ def regenerate(options, sections):
         sys.exit(f"There is no section {', '.join(unknown)}. The sections are {', '.join(sections)}.")
     if options.background:
         with open(out / "log.txt", "a") as log:
-            command = [sys.executable, *(argument for argument in sys.argv if argument != "--background")]
+            command = [sys.executable, *(argument for argument in sys.orig_argv[1:] if argument != "--background")]
             job = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
         print(f"Running as process {job.pid}. Follow {out / 'log.txt'}; the same command resumes it.")
         return
