@@ -16,6 +16,7 @@ from benchmarks.accuracy.runs import (
     weak_ner_command,
 )
 from benchmarks.data.simulated_links import GOLD_FILES, SEED_SENTENCES, simulate
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.writing import write_corpus
 
@@ -150,7 +151,10 @@ def own_names(data, out):
     """The annotation journey: a seed, and 900 further sentences labelled with nothing but the seed's names."""
     runs = []
     for name, (pool, test) in FULLY_LABELLED.items():
-        sentences, folder = list(read_corpus(data / pool, skip_bad_rows=True)), out / "corpora" / f"{name}-own"
+        sentences, folder = (
+            list(read_corpus(data / pool, ReadingOptions(skip_bad_rows=True))),
+            out / "corpora" / f"{name}-own",
+        )
         random.Random(1).shuffle(sentences)
         folder.mkdir(parents=True, exist_ok=True)
         seed, text, dev = (folder / part for part in ("seed.jsonl", "text.txt", "dev.jsonl"))

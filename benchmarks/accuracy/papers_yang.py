@@ -6,9 +6,9 @@ from itertools import compress
 from statistics import mean
 
 from benchmarks.accuracy.runs import SEEDS, Run, mean_and_spread, results, table, weak_ner_command
-from weak_ner.corpus.evaluation import evaluate
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming
+from weak_ner.corpus.scoring.evaluation import evaluate
 from weak_ner.corpus.tags import UNKNOWN, Span, spans_of, tags_of
 from weak_ner.corpus.writing import write_corpus
 

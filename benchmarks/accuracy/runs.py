@@ -55,10 +55,11 @@ class Run:
 
 
 def score(tagger, path, only=None):
+    from weak_ner.corpus.options import ReadingOptions
     from weak_ner.corpus.reading import read_corpus
-    from weak_ner.corpus.scoring import Comparison
+    from weak_ner.corpus.scoring.matches import Comparison
 
-    gold = list(read_corpus(path, skip_bad_rows=True))
+    gold = list(read_corpus(path, ReadingOptions(skip_bad_rows=True)))
     predicted = tagger.tag_tokens(sentence.tokens for sentence in gold)
     comparison = Comparison([sentence.tags for sentence in gold], [one["tags"] for one in predicted], only)
     overall = comparison.overall

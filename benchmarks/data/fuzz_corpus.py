@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus, read_sentences
 from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.writing import FORMATS
@@ -56,7 +57,9 @@ def check(path: Path, reader: int) -> None:
     if reader == 3:
         assert all(name and kind for name, kind in read_dictionary(path, None if path.stat().st_size % 2 else "X"))
         return
-    for sentence in read_sentences(path) if reader == 2 else read_corpus(path, skip_bad_rows=bool(reader)):
+    for sentence in (
+        read_sentences(path) if reader == 2 else read_corpus(path, ReadingOptions(skip_bad_rows=bool(reader)))
+    ):
         assert 0 < len(sentence.tokens) == len(sentence.tags)
         assert len(TagReader().read(sentence.tags)) == len(sentence.tags)  # they are masks that can be read again
 

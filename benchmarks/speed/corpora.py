@@ -6,6 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 
 
@@ -17,7 +18,7 @@ class Corpus(NamedTuple):
     by_character: bool = False
 
     def sentences(self, bench, part):
-        return list(read_corpus(bench.data / getattr(self, part), skip_bad_rows=True))
+        return list(read_corpus(bench.data / getattr(self, part), ReadingOptions(skip_bad_rows=True)))
 
     def first(self, bench, tokens):
         """The dev sentences and then the training ones, up to about this many tokens."""

@@ -11,7 +11,7 @@ from benchmarks.speed.models import trained_encoder
 from benchmarks.speed.process import isolated, log_to
 from benchmarks.speed.tagging import tag_command
 from benchmarks.speed.timing import fastest_of, in_turn, ratio, seconds_of, show
-from weak_ner.corpus.scoring import Comparison
+from weak_ner.corpus.scoring.matches import Comparison
 
 TRAINED = "dslim/bert-base-NER"
 CASES = (

@@ -1,6 +1,6 @@
 import numpy as np
 
-from weak_ner.corpus.vectors import read_vectors
+from weak_ner.corpus.formats.vectors import read_vectors
 
 
 def test_vectors_are_reproducible_and_put_like_words_together(run_weak_ner, fixtures, tmp_path):

@@ -1,5 +1,6 @@
 import pytest
 
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 
 
@@ -16,5 +17,5 @@ def write(tmp_path):
 def read(write):
     """The tokens and tags of each sentence of a file with this content."""
     return lambda content, name="corpus.txt", **options: [
-        (sentence.tokens, sentence.tags) for sentence in read_corpus(write(content, name), **options)
+        (sentence.tokens, sentence.tags) for sentence in read_corpus(write(content, name), ReadingOptions(**options))
     ]

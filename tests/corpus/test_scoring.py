@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities, precision_recall_fscore_support
 
-from weak_ner.corpus.scoring import Comparison, Score, find_spans
+from weak_ner.corpus.scoring.matches import Comparison, Score, find_spans
 from weak_ner.corpus.tags import TagSet, spans_of
 
 TAG_SET = TagSet(["A", "B"])

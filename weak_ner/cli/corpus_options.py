@@ -1,6 +1,59 @@
 """Options that the commands which read and write corpora share."""
 
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 import click
+
+from weak_ner.corpus.options import INPUT_FORMATS, ReadingOptions
+
+Command = Callable[..., None]
+_READING = {
+    "format": ("NAME", f"The input's format: {', '.join(INPUT_FORMATS)}."),
+    "encoding": ("NAME", "The input's encoding, such as cp1252."),
+    "tag_column": ("N_OR_NAME", "The column or key that holds the tags, counted from 1."),
+    "text_column": ("N_OR_NAME", "The column or key that holds the text or the tokens."),
+    "class_names": ("O,B-PER,...", "The tags that the numbers 0, 1, ... stand for."),
+}
+
+
+def reading_options(*input_parameters: str) -> Callable[[Command], Command]:
+    """Gives a command its `reading`. `input_parameters` are those that name the files which it reads."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_reading(skip_bad_rows: bool, **arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in _READING}
+            values = (arguments[name] or () for name in input_parameters)
+            inputs = [path for value in values for path in ([value] if isinstance(value, str) else value)]
+            command(reading=_reading(given, skip_bad_rows, inputs), **arguments)
+
+        help_text = "Drop and count the sentences that have a malformed row."
+        decorated: Command = click.option("--skip-bad-rows", is_flag=True, help=help_text)(with_reading)
+        for name, (metavar, help_text) in reversed(_READING.items()):
+            flag = "--" + name.replace("_", "-")
+            decorated = click.option(flag, metavar=f"[FILE=]{metavar}", multiple=True, help=help_text)(decorated)
+        return decorated
+
+    return decorate
+
+
+def _reading(given: dict[str, tuple[str, ...]], skip_bad_rows: bool, inputs: list[str]) -> ReadingOptions:
+    shared: dict[str, Any] = {}
+    files: dict[str, dict[str, Any]] = {}
+    for name, arguments in given.items():
+        for argument in arguments:
+            path, _, text = argument.rpartition("=")
+            if path not in ("", "-") and not os.path.isfile(path):
+                raise click.BadParameter(f"{path}: no such file.", param_hint="--" + name.replace("_", "-"))
+            value = text.replace(",", " ").split() if name == "class_names" else text
+            if not path:
+                shared[name] = value
+            if path or len(inputs) == 1:
+                files.setdefault(os.path.abspath(path or inputs[0]), {})[name] = value
+    return ReadingOptions(**shared, skip_bad_rows=skip_bad_rows, files=files)
 
 
 def _parse_renamings(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -20,9 +73,6 @@ rename_option = click.option(
     multiple=True,
     callback=_parse_renamings,
     help="Give a type another name. OLD= drops it.",
-)
-skip_bad_rows_option = click.option(
-    "--skip-bad-rows", is_flag=True, help="Drop and count the sentences that have a malformed row."
 )
 force_option = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 language_option = click.option(

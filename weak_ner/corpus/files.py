@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from xopen import xopen
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import GUESS, ReadingOptions
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -64,9 +65,10 @@ def _decoder_for(sample: bytes, path: PathLike) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)()
 
 
-def read_blocks(path: PathLike) -> Iterator[str]:
+def read_blocks(path: PathLike, reading: ReadingOptions = GUESS) -> Iterator[str]:
     """A file's text, whatever its compression, encoding and line ends. A block ends with a line, if it is short."""
-    decoder = None  # chosen where the file stops being ASCII, since what comes before says nothing
+    encoding = reading.of(path).encoding
+    decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     text, line = "", 1
     with open_binary(path) as stream:

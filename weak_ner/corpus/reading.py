@@ -4,14 +4,15 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from weak_ner.corpus.columns import ColumnReader
-from weak_ner.corpus.docbin import read_docbin
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import PathLike, plain_name, read_blocks, whole_lines
-from weak_ner.corpus.json_records import is_json, read_json
-from weak_ner.corpus.layout import find_layout
-from weak_ner.corpus.passages import Passage, read_passages
-from weak_ner.corpus.records import read_records
+from weak_ner.corpus.formats.columns import ColumnReader
+from weak_ner.corpus.formats.docbin import read_docbin
+from weak_ner.corpus.formats.json_records import is_json, read_json
+from weak_ner.corpus.formats.layout import find_layout
+from weak_ner.corpus.formats.passages import Passage, read_passages
+from weak_ner.corpus.formats.records import read_records
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer, is_by_character, is_unspaced
 
@@ -21,27 +22,29 @@ _Item = Sentence | Passage | BadRow
 logger = logging.getLogger(__name__)
 
 
-def read_corpus(path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None) -> Iterator[Sentence]:
+def read_corpus(
+    path: PathLike, reading: ReadingOptions = GUESS, tokenizer: Tokenizer | None = None
+) -> Iterator[Sentence]:
     """The sentences of a corpus, none of them empty. `tokenizer` serves records that have text but no tokens."""
-    return _sentences(path, skip_bad_rows, tokenizer or Tokenizer(), allow_text=False)
+    return _sentences(path, reading, tokenizer or Tokenizer(), allow_text=False)
 
 
 def read_sentences(
-    path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None
+    path: PathLike, reading: ReadingOptions = GUESS, tokenizer: Tokenizer | None = None
 ) -> Iterator[Sentence]:
     """As `read_corpus`, but plain text is read too, and cut into sentences."""
-    return _sentences(path, skip_bad_rows, tokenizer or Tokenizer(), allow_text=True)
+    return _sentences(path, reading, tokenizer or Tokenizer(), allow_text=True)
 
 
 def read_inputs(
-    path: PathLike, skip_bad_rows: bool = False, tokenizer: Tokenizer | None = None
+    path: PathLike, reading: ReadingOptions = GUESS, tokenizer: Tokenizer | None = None
 ) -> Iterator[Sentence | Passage]:
     """What there is to label or tag, in order, empty inputs included.
 
     A `Passage` for each line of plain text and each record of unlabelled text; a `Sentence` for the rest.
     Without a `tokenizer`, a record of text with spans is a `Passage` too.
     """
-    return _checked(_read(path, tokenizer, allow_text=True), path, skip_bad_rows)
+    return _checked(_read(path, reading, tokenizer, allow_text=True), path, reading.skip_bad_rows)
 
 
 def choose_tokenizer(sample: Iterable[Sentence | Passage], asked: Tokenizer) -> Tokenizer:
@@ -59,18 +62,18 @@ def choose_tokenizer(sample: Iterable[Sentence | Passage], asked: Tokenizer) -> 
     return Tokenizer(language, characters, asked.tokenized)
 
 
-def _sentences(path: PathLike, skip_bad_rows: bool, tokenizer: Tokenizer, allow_text: bool) -> Iterator[Sentence]:
-    for item in _checked(_read(path, tokenizer, allow_text), path, skip_bad_rows):
+def _sentences(path: PathLike, reading: ReadingOptions, tokenizer: Tokenizer, allow_text: bool) -> Iterator[Sentence]:
+    for item in _checked(_read(path, reading, tokenizer, allow_text), path, reading.skip_bad_rows):
         if isinstance(item, Passage):
             yield from item.sentences(tokenizer)
         elif item.tokens:
             yield item
 
 
-def _read(path: PathLike, tokenizer: Tokenizer | None, allow_text: bool) -> Iterator[_Item]:
+def _read(path: PathLike, reading: ReadingOptions, tokenizer: Tokenizer | None, allow_text: bool) -> Iterator[_Item]:
     if plain_name(path).suffix.lower() == ".spacy":
         return read_docbin(path)
-    blocks = read_blocks(path)
+    blocks = read_blocks(path, reading)
     head = next(blocks, "")
     blocks = chain([head], blocks)
     if is_json(path, head):

@@ -9,11 +9,11 @@ from typing import Any
 
 import orjson
 
-from weak_ner.corpus.docbin import to_docbin
 from weak_ner.corpus.files import PathLike, atomic_output, plain_name
-from weak_ner.corpus.jsonl import to_line
+from weak_ner.corpus.formats.docbin import to_docbin
+from weak_ner.corpus.formats.jsonl import to_line
+from weak_ner.corpus.formats.tables import as_text, is_quoted
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tables import as_text, is_quoted
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_settled, spans_of
 
 Loss = tuple[str, Callable[[Sentence], object]]  # what is lost, and whether a sentence has it

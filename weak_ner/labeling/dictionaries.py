@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming
 from weak_ner.corpus.tags import UNKNOWN
@@ -24,17 +25,18 @@ class DictionaryFiles:
     def paths(self) -> list[Path]:
         return list(map(Path, [*(split_argument(given)[1] for given in self.dictionaries), *self.seeds, *self.phrases]))
 
-    def load(self, renaming: Renaming, characters: bool = False, skip_bad_rows: bool = False) -> list[Source]:
+    def load(self, renaming: Renaming, characters: bool = False, reading: ReadingOptions = GUESS) -> list[Source]:
         """All typed names are one source, so that the longest wins whichever list it is in. Phrases are another."""
         typed: list[tuple[str, Iterable[Entry]]] = [
-            (path, read_dictionary(path, entity_type)) for entity_type, path in map(split_argument, self.dictionaries)
+            (path, read_dictionary(path, entity_type, reading))
+            for entity_type, path in map(split_argument, self.dictionaries)
         ]
         for path in self.seeds:
-            names = names_in_seed(map(renaming.sentence, read_corpus(path, skip_bad_rows)), self.ignore_case)
+            names = names_in_seed(map(renaming.sentence, read_corpus(path, reading)), self.ignore_case)
             if not names:
                 raise InputError(f"{path} has no labelled names to make a dictionary of.")
             typed.append((path, names))
-        untyped = [(path, read_dictionary(path, UNKNOWN)) for path in self.phrases]
+        untyped = [(path, read_dictionary(path, UNKNOWN, reading)) for path in self.phrases]
         if renaming:
             typed[: len(self.dictionaries)] = [
                 (path, _renamed(entries, renaming)) for path, entries in typed[: len(self.dictionaries)]

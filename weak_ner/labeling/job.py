@@ -13,7 +13,8 @@ import orjson
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import STANDARD_STREAM, atomic_output
-from weak_ner.corpus.passages import Passage
+from weak_ner.corpus.formats.passages import Passage
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import choose_tokenizer, read_inputs
 from weak_ner.corpus.renaming import Renaming
 from weak_ner.corpus.sentence import Sentence
@@ -35,7 +36,7 @@ class Settings:
     input_labels: str = "gold"  # or "weak", or "ignore"
     renaming: Renaming = field(default_factory=Renaming)
     only_matched: bool = False
-    skip_bad_rows: bool = False
+    reading: ReadingOptions = GUESS
     batch_size: int = 200_000  # in characters, roughly: the unit of work, of progress and of resuming
 
 
@@ -66,7 +67,7 @@ class LabelJob:
         self.tokenizer = choose_tokenizer(sample, settings.tokenizer)
 
     def _read(self, path: str, tokenizer: Tokenizer) -> Iterator[Item]:
-        return read_inputs(path, self._settings.skip_bad_rows, tokenizer)
+        return read_inputs(path, self._settings.reading, tokenizer)
 
     def _batches(self) -> Iterator[_Batch]:
         settings = self._settings

@@ -10,7 +10,8 @@ from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import PathLike, lines_of, plain_name, read_blocks, whole_lines
-from weak_ner.corpus.json_records import is_json, read_json
+from weak_ner.corpus.formats.json_records import is_json, read_json
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import spans_of
 from weak_ner.corpus.tokenizer import Tokenizer
@@ -31,13 +32,13 @@ def split_argument(argument: str) -> tuple[str | None, str]:
     return (name.strip(), path) if equals and not os.path.exists(argument) else (None, argument)
 
 
-def read_dictionary(path: PathLike, entity_type: str | None = None) -> Iterator[Entry]:
+def read_dictionary(path: PathLike, entity_type: str | None = None, reading: ReadingOptions = GUESS) -> Iterator[Entry]:
     """Names with their types. With `entity_type`, every name has that one."""
     if os.path.isdir(path):
         files = [file for file in sorted(Path(path).iterdir()) if file.is_file() and not _is_clutter(file)]
-        entries = chain.from_iterable(_read_file(file, entity_type, plain_name(file).stem) for file in files)
+        entries = chain.from_iterable(_read_file(file, reading, entity_type, plain_name(file).stem) for file in files)
     else:
-        entries = chain(_read_file(path, entity_type))
+        entries = chain(_read_file(path, reading, entity_type))
     if (first := next(entries, None)) is None:
         raise InputError(f"{path} holds no names.")
     return chain([first], entries)
@@ -47,9 +48,11 @@ def _is_clutter(file: Path) -> bool:
     return bool(re.match(r"[.~]|(readme|licen[sc]e|thumbs\.db|desktop\.ini)\b", file.name, re.IGNORECASE))
 
 
-def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = None) -> Iterator[Entry]:
+def _read_file(
+    path: PathLike, reading: ReadingOptions, entity_type: str | None, file_type: str | None = None
+) -> Iterator[Entry]:
     """`file_type` is the type of a file that gives none."""
-    lines = _read_within_limit(path)
+    lines = _read_within_limit(path, reading)
     head = "\n".join(lines[:20])
     if is_json(path, head):
         entries = list(_read_patterns(path, head, lines, entity_type))
@@ -65,9 +68,9 @@ def _read_file(path: PathLike, entity_type: str | None, file_type: str | None = 
     return zip(read_name_column(path, lines), repeat(list_type))
 
 
-def _read_within_limit(path: PathLike) -> list[str]:
+def _read_within_limit(path: PathLike, reading: ReadingOptions) -> list[str]:
     blocks, size, lines = [], 0, 0
-    for block in whole_lines(read_blocks(path), path):
+    for block in whole_lines(read_blocks(path, reading), path):
         block = _CODE_FENCE.sub("", block) if "```" in block else block
         blocks.append(block.encode())  # compact, until the file is known to fit
         size, lines = size + len(block), lines + block.count("\n")

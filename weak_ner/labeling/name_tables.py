@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike, plain_name
-from weak_ner.corpus.tables import Row, find_delimiter, split_columns, table_rows
+from weak_ner.corpus.formats.tables import Row, find_delimiter, split_columns, table_rows
 from weak_ner.corpus.type_names import is_type_name
 
 Entry = tuple[str, str]  # a name and its type

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from weak_ner.corpus.scoring import find_spans
+from weak_ner.corpus.scoring.matches import find_spans
 from weak_ner.learning.labelled_batch import LabelledBatch
 
 Name = tuple[int, tuple[int, ...]]  # type and word ids

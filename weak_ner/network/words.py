@@ -8,7 +8,7 @@ import torch
 from allennlp.data import Vocabulary
 from torch import Tensor
 
-from weak_ner.corpus.vectors import read_vectors
+from weak_ner.corpus.formats.vectors import read_vectors
 from weak_ner.network.batch import Batch
 from weak_ner.network.embedder import Embedder, look_up
 from weak_ner.plugin.plain_errors import plain_errors

@@ -10,8 +10,8 @@ from allennlp.data.fields import MetadataField
 from allennlp.predictors import Predictor
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.exports import text_in
-from weak_ner.corpus.jsonl import TAG_KEYS, from_record
+from weak_ner.corpus.formats.exports import text_in
+from weak_ner.corpus.formats.jsonl import TAG_KEYS, from_record
 from weak_ner.corpus.reading import read_inputs
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.plugin.fields import SentenceField

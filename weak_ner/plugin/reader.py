@@ -11,6 +11,7 @@ from allennlp.data import DatasetReader, Instance
 from tqdm import tqdm
 
 from weak_ner.corpus.folders import corpus_file
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
@@ -41,7 +42,7 @@ class WeakCorpusReader(DatasetReader):
 
     `min_confidence` and `min_coverage` are the thresholds of Cao et al. 2019, Eq 4. `unknown` says what the unlabelled
     tokens of weak sentences become in training. `language` and `characters` choose the tokeniser that the model will
-    use on raw text; left out, they follow from the corpus.
+    use on raw text; left out, they follow from the corpus. The other keys are those of `ReadingOptions`.
     """
 
     def __init__(
@@ -52,13 +53,23 @@ class WeakCorpusReader(DatasetReader):
         language: str | None = None,
         characters: bool | None = None,
         skip_bad_rows: bool = False,
+        format: str | None = None,
+        encoding: str | None = None,
+        tag_column: Any = None,
+        text_column: Any = None,
+        class_names: list[str] | None = None,
+        files: Any = None,
     ) -> None:
         super().__init__()
         self.unknown = unknown or Free()
         self._thresholds = np.float32(min_confidence), np.float32(min_coverage)
         self._language = language
         self._characters = characters
-        self._skip_bad_rows = skip_bad_rows
+        own = files.as_dict(quiet=True) if isinstance(files, Params) else files or {}
+        with plain_errors():
+            self.reading = ReadingOptions(
+                format, encoding, tag_column, text_column, tuple(class_names or ()), skip_bad_rows, own
+            )
 
     def read_flat(self, data_path: Any) -> FlatCorpus:
         shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
@@ -94,7 +105,7 @@ class WeakCorpusReader(DatasetReader):
         return Instance({"batch": SentenceField(sentence, self._stated_tokenizer())})
 
     def _sentences(self, path: str) -> Iterator[Sentence]:
-        return read_corpus(path, self._skip_bad_rows, self._stated_tokenizer())
+        return read_corpus(path, self.reading, self._stated_tokenizer())
 
     def _stated_tokenizer(self) -> Tokenizer:
         return Tokenizer(self._language, bool(self._characters))

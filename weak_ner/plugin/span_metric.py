@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from allennlp.common.util import is_distributed
 
-from weak_ner.corpus.scoring import Matches, Score, total
+from weak_ner.corpus.scoring.matches import Matches, Score, total
 from weak_ner.learning.labelled_batch import LabelledBatch
 
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import orjson
 
 import weak_ner
-from weak_ner.corpus.passages import Passage
+from weak_ner.corpus.formats.passages import Passage
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_inputs
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.jobs.executor import Executor, all_cores
@@ -50,11 +51,11 @@ def tag_files(
     model: str,
     paths: Sequence[str],
     min_confidence: float,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     workers: int | None,
     scheduler: str | None,
 ) -> Iterator[Tagged]:
-    chunks = in_batches(chain.from_iterable(read_inputs(path, skip_bad_rows) for path in paths), CHUNK)
+    chunks = in_batches(chain.from_iterable(read_inputs(path, reading) for path in paths), CHUNK)
     first = list(islice(chunks, 1))  # so that a bad input is named before the seconds that AllenNLP takes to load
     if scheduler:
         load = partial(_load, os.path.abspath(model), None, os.getpid())

@@ -5,7 +5,7 @@ from typing import Any, overload
 
 import torch
 
-from weak_ner.corpus.passages import Passage
+from weak_ner.corpus.formats.passages import Passage
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.corpus.tokenizer import sentence_ranges

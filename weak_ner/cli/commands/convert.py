@@ -1,6 +1,7 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 FORMAT_NAMES = ["jsonl", "conll", "csv", "spacy", "doccano", "prodigy", "label-studio", "text"]
 
@@ -12,7 +13,7 @@ FORMAT_NAMES = ["jsonl", "conll", "csv", "spacy", "doccano", "prodigy", "label-s
 @options.rename_option
 @options.language_option
 @options.characters_option
-@options.skip_bad_rows_option
+@options.reading_options("inputs")
 @options.force_option
 def convert(
     inputs: tuple[str, ...],
@@ -21,7 +22,7 @@ def convert(
     renamings: dict[str, str],
     language: str | None,
     characters: bool,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     force: bool,
 ) -> None:
     """Write corpora in another format, and say what it cannot hold."""
@@ -38,7 +39,7 @@ def convert(
         raise click.UsageError(f"The suffix of {out} names no format. Pass --to {'|'.join(FORMAT_NAMES)}.")
     check_output(out, inputs, force)
     tokenizer = Tokenizer(language, characters)
-    sentences = (sentence for path in inputs for sentence in read_corpus(path, skip_bad_rows, tokenizer))
+    sentences = (sentence for path in inputs for sentence in read_corpus(path, reading, tokenizer))
     with tqdm(map(Renaming(renamings).sentence, sentences), unit=" sentences", disable=None, leave=False) as bar:
         written, lost = write_corpus(out, bar, format_name)
     click.echo(f"Wrote {written:,} sentences to {out}, as {format_name}.", err=True)

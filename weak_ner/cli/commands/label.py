@@ -2,6 +2,7 @@ import click
 
 from weak_ner.cli import corpus_options as options
 from weak_ner.cli.parallel import parallel_options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -44,7 +45,7 @@ from weak_ner.cli.parallel import parallel_options
 @options.tokenized_option
 @options.language_option
 @options.characters_option
-@options.skip_bad_rows_option
+@options.reading_options("inputs", "dictionaries", "seeds", "phrases")
 @parallel_options
 @options.force_option
 def label(
@@ -62,7 +63,7 @@ def label(
     tokenized: bool,
     language: str | None,
     characters: bool,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     workers: int | None,
     scheduler: str | None,
     force: bool,
@@ -91,9 +92,9 @@ def label(
     source_paths = [*files.paths, *filter(Path.exists, map(Path, models))]
     check_output(out, [*inputs, *source_paths], force)
     renaming = Renaming(renamings)
-    settings = Settings(Tokenizer(language, characters, tokenized), input_labels, renaming, only_matched, skip_bad_rows)
+    settings = Settings(Tokenizer(language, characters, tokenized), input_labels, renaming, only_matched, reading)
     job = LabelJob(inputs, out, replace(settings, batch_size=20_000) if models else settings)
-    sources = files.load(renaming, job.tokenizer.by_character, skip_bad_rows)
+    sources = files.load(renaming, job.tokenizer.by_character, reading)
     # One copy of a model already keeps all cores busy.
     executor = Executor(workers or (1 if models else None), scheduler)
     build = partial(with_teachers, sources, models, min_confidence, renaming, one_thread=(workers or 1) > 1)

@@ -1,15 +1,16 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
 @click.argument("path", metavar="CORPUS_OR_RUN")
 @click.option("--out", default="report.html", show_default=True, metavar="FILE", help="The page to write.")
 @click.option("--gold", metavar="PATH", help="Score a run on this file.  [default: its dev file]")
-@options.skip_bad_rows_option
+@options.reading_options("path", "gold")
 @options.force_option
-def report(path: str, out: str, gold: str | None, skip_bad_rows: bool, force: bool) -> None:
+def report(path: str, out: str, gold: str | None, reading: ReadingOptions, force: bool) -> None:
     """Write one self-contained HTML page about a corpus or a training folder."""
     from weak_ner.corpus.files import STANDARD_STREAM, atomic_output, check_output
     from weak_ner.corpus.folders import corpus_file
@@ -19,7 +20,7 @@ def report(path: str, out: str, gold: str | None, skip_bad_rows: bool, force: bo
     if folder := run_folder(path):
         run = RunSummary.read(folder)
         check_output(out, [*run.inputs(), *filter(None, [gold])], force)
-        page = run_page(run, gold, skip_bad_rows)
+        page = run_page(run, gold, reading)
     elif gold:
         raise click.UsageError(
             f"--gold scores a run, and {path} is no training folder. For two files, use `weak-ner score`."
@@ -27,7 +28,7 @@ def report(path: str, out: str, gold: str | None, skip_bad_rows: bool, force: bo
     else:
         path = corpus_file(path)
         check_output(out, [path], force)
-        page = corpus_page(path, skip_bad_rows)
+        page = corpus_page(path, reading)
     with atomic_output(out) as stream:
         stream.write(page.encode(errors="replace"))  # a file's name need not be Unicode
     if out != STANDARD_STREAM:

@@ -1,6 +1,7 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -8,20 +9,20 @@ from weak_ner.cli import corpus_options as options
 @click.argument("predicted")
 @click.option("--only", metavar="TYPE,...", help="Score these types alone.")
 @options.rename_option
-@options.skip_bad_rows_option
+@options.reading_options("gold", "predicted")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON, from 0 to 1.")
 def score(
-    gold: str, predicted: str, only: str | None, renamings: dict[str, str], skip_bad_rows: bool, as_json: bool
+    gold: str, predicted: str, only: str | None, renamings: dict[str, str], reading: ReadingOptions, as_json: bool
 ) -> None:
     """Compare predicted names with gold ones, by exact span and type."""
     import json
 
     from weak_ner.cli.text_table import format_table
-    from weak_ner.corpus.evaluation import evaluate
     from weak_ner.corpus.renaming import Renaming
+    from weak_ner.corpus.scoring.evaluation import evaluate
 
     types = [name.strip() for name in only.split(",") if name.strip()] if only else None
-    result = evaluate(gold, predicted, types, Renaming(renamings), skip_bad_rows)
+    result = evaluate(gold, predicted, types, Renaming(renamings), reading)
     if as_json:
         click.echo(json.dumps(result.to_json(), indent=2, ensure_ascii=False))
         return

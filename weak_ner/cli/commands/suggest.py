@@ -1,6 +1,7 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -24,7 +25,7 @@ from weak_ner.cli import corpus_options as options
     show_default=True,
     help="The annotation tool.",
 )
-@options.skip_bad_rows_option
+@options.reading_options("corpora", "gold")
 @options.force_option
 def suggest(
     model: str,
@@ -33,7 +34,7 @@ def suggest(
     gold: tuple[str, ...],
     count: int,
     tool: str,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     force: bool,
 ) -> None:
     """List doubtful labels, names to add to the dictionary, and sentences to label by hand."""
@@ -50,7 +51,7 @@ def suggest(
         raise click.UsageError("--out must be a folder: there are several files to write.")
     corpora, gold = tuple(map(corpus_file, corpora)), tuple(map(corpus_file, gold))
     check_output(out, [model, *corpora, *gold], force)
-    found = survey.suggest(weak_ner.load(model), corpora, gold, count, skip_bad_rows)
+    found = survey.suggest(weak_ner.load(model), corpora, gold, count, reading)
     outputs.write_suggestions(found, folder, tool)
     to_check, to_label = outputs.task_files(tool)
     rows = [

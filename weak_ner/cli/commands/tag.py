@@ -4,6 +4,7 @@ import click
 
 from weak_ner.cli import corpus_options as options
 from weak_ner.cli.parallel import parallel_options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -13,7 +14,7 @@ from weak_ner.cli.parallel import parallel_options
 @click.option(
     "--min-confidence", type=click.FloatRange(0, 1), default=0.0, metavar="P", help="Leave out less likely names."
 )
-@options.skip_bad_rows_option
+@options.reading_options("inputs")
 @parallel_options
 @options.force_option
 def tag(
@@ -21,7 +22,7 @@ def tag(
     inputs: tuple[str, ...],
     out: str,
     min_confidence: float,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     workers: int | None,
     scheduler: str | None,
     force: bool,
@@ -40,7 +41,7 @@ def tag(
         atomic_output(out) as stream,
         tqdm(desc="Tagging", unit=" tokens", unit_scale=True, disable=hidden, leave=False) as bar,
     ):
-        for tagged in tag_files(model, inputs, min_confidence, skip_bad_rows, workers, scheduler):
+        for tagged in tag_files(model, inputs, min_confidence, reading, workers, scheduler):
             stream.write(tagged.lines)
             tokens, names = tokens + tagged.tokens, names + tagged.names
             bar.update(tagged.tokens)

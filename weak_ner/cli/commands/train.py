@@ -1,6 +1,7 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -16,7 +17,7 @@ from weak_ner.cli import corpus_options as options
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="The random seed.  [default: 1]")
 @options.language_option
 @options.characters_option
-@options.skip_bad_rows_option
+@options.reading_options("weak", "gold", "dev")
 @click.option("--recover", is_flag=True, help="Resume the interrupted run in DIR. Needs no other option.")
 @options.force_option
 def train(
@@ -30,7 +31,7 @@ def train(
     seed: int | None,
     language: str | None,
     characters: bool,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     recover: bool,
     force: bool,
 ) -> None:
@@ -51,7 +52,7 @@ def train(
         encoder = training.located(encoder)
     chosen = {"seed": seed, "vectors": vectors and training.located(vectors), "pretrained_encoder": encoder}
     fields = training.data_paths(weak, gold, dev) | {name: value for name, value in chosen.items() if value is not None}
-    reader = {"language": language, "characters": characters, "skip_bad_rows": skip_bad_rows}
+    reader = {"language": language, "characters": characters, **reading.to_config()}
     config = fill_in(recipe, fields, {name: value for name, value in reader.items() if value})
     if not recover:
         training.check_folder(folder, filter(None, [*weak, *gold, dev, vectors, encoder, recipe]), force)

@@ -1,6 +1,7 @@
 import click
 
 from weak_ner.cli import corpus_options as options
+from weak_ner.corpus.options import ReadingOptions
 
 
 @click.command()
@@ -23,7 +24,7 @@ from weak_ner.cli import corpus_options as options
 @options.tokenized_option
 @options.language_option
 @options.characters_option
-@options.skip_bad_rows_option
+@options.reading_options("inputs")
 @options.force_option
 def vectors(
     inputs: tuple[str, ...],
@@ -36,7 +37,7 @@ def vectors(
     tokenized: bool,
     language: str | None,
     characters: bool,
-    skip_bad_rows: bool,
+    reading: ReadingOptions,
     force: bool,
 ) -> None:
     """Train word or character vectors on text or corpora."""
@@ -46,14 +47,14 @@ def vectors(
     from tqdm import tqdm
 
     from weak_ner.corpus.files import check_output
+    from weak_ner.corpus.formats.vectors import write_vectors
     from weak_ner.corpus.reading import read_sentences
     from weak_ner.corpus.tokenizer import Tokenizer
-    from weak_ner.corpus.vectors import write_vectors
     from weak_ner.corpus.word2vec import train_vectors
 
     check_output(out, inputs, force)
     tokenizer = Tokenizer(language, characters, tokenized)
-    sentences = chain.from_iterable(read_sentences(path, skip_bad_rows, tokenizer) for path in inputs)
+    sentences = chain.from_iterable(read_sentences(path, reading, tokenizer) for path in inputs)
     tokens = (tokenizer.tokens("".join(s.tokens)) if characters else s.tokens for s in sentences)
     with tqdm(desc="Training", unit=" epochs", disable=None, leave=False) as bar:
         words, matrix = train_vectors(tokens, dimensions, min_count, epochs, seed, threads, bar.update)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from weak_ner.corpus.jsonl import to_line
+from weak_ner.corpus.formats.jsonl import to_line
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer

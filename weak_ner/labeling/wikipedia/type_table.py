@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.tables import read_table
+from weak_ner.corpus.formats.tables import read_table
 from weak_ner.labeling.wikipedia.index import Index
 from weak_ner.labeling.wikipedia.site import ARTICLE, Site
 from weak_ner.labeling.wikipedia.type_map import check_type_name

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from weak_ner.corpus.alignment import without_unjudged
-from weak_ner.corpus.scoring import Comparison
+from weak_ner.corpus.scoring.alignment import without_unjudged
+from weak_ner.corpus.scoring.matches import Comparison
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import Span, is_settled, spans_of, tags_of
 from weak_ner.review.report.highlighting import Excerpt, excerpt

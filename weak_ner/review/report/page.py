@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.labeling import quality
@@ -46,8 +47,8 @@ def _render(template: str, types: Iterable[str], **values: Any) -> str:
     return environment.get_template(template).render(values)
 
 
-def corpus_page(path: str, skip_bad_rows: bool = False) -> str:
-    with tqdm(read_corpus(path, skip_bad_rows), desc="Reading", unit=" sentences", disable=None, leave=False) as bar:
+def corpus_page(path: str, reading: ReadingOptions = GUESS) -> str:
+    with tqdm(read_corpus(path, reading), desc="Reading", unit=" sentences", disable=None, leave=False) as bar:
         corpus = CorpusSummary(bar)
     if not corpus.sentences:
         raise InputError(f"{path} is empty.")
@@ -55,10 +56,10 @@ def corpus_page(path: str, skip_bad_rows: bool = False) -> str:
     return _render("corpus.html", types, name=path, corpus=corpus, kinds=disagreements.KINDS, quality=quality)
 
 
-def run_page(run: RunSummary, gold: str | None = None, skip_bad_rows: bool = False) -> str:
+def run_page(run: RunSummary, gold: str | None = None, reading: ReadingOptions = GUESS) -> str:
     """The model is scored on `gold`, or else on the run's dev file if that is still there."""
     scored = gold or (run.dev if run.dev and os.path.isfile(run.dev) else None)
-    found = run.mistakes_on(scored, skip_bad_rows) if scored else None
+    found = run.mistakes_on(scored, reading) if scored else None
     types = found.scores.by_type if found else ()
     return _render(
         "run.html", types, name=run.folder.resolve().name, run=run, scored=scored, found=found, kind=mistakes

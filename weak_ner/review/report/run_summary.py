@@ -9,6 +9,7 @@ import orjson
 
 import weak_ner
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import check_shared_types
 from weak_ner.corpus.tags import types_in
@@ -71,10 +72,11 @@ class RunSummary:
             phases.append(Phase(name, sum(len(phase.epochs) for phase in phases), list(rows)))
         return phases
 
-    def mistakes_on(self, path: str, skip_bad_rows: bool) -> Mistakes:
+    def mistakes_on(self, path: str, reading: ReadingOptions) -> Mistakes:
         tagger = weak_ner.load(self.folder / ARCHIVE)
-        skip_bad_rows |= path == self.dev and self.config.get("dataset_reader", {}).get("skip_bad_rows", False)
-        gold = list(read_corpus(path, skip_bad_rows, tagger.tokenizer))
+        if path == self.dev:  # read as in training
+            reading = ReadingOptions.from_config(self.config.get("dataset_reader", {}) | reading.to_config())
+        gold = list(read_corpus(path, reading, tagger.tokenizer))
         types = {name for sentence in gold for tag in set(sentence.tags) for name in types_in(tag)}
         if not types:
             raise InputError(f"{path} has no labelled names to score the model on.")

@@ -13,8 +13,8 @@ import orjson
 
 from weak_ner.corpus.excerpts import in_context, phrase, with_text
 from weak_ner.corpus.files import atomic_output
+from weak_ner.corpus.formats.tables import as_text
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tables import as_text
 from weak_ner.corpus.tags import tags_of
 from weak_ner.corpus.writing import doccano_record, label_studio_task
 from weak_ner.review.suggestions.doubtful_labels import Doubt

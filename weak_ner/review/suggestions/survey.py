@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, cast
 from tqdm import tqdm
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus, read_sentences
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import is_settled
@@ -50,21 +51,25 @@ def _replayed(spool: IO[bytes]) -> Iterator[Sentence]:
 
 
 def suggest(
-    tagger: "Tagger", corpora: Iterable[str], gold: Iterable[str] = (), count: int = 100, skip_bad_rows: bool = False
+    tagger: "Tagger",
+    corpora: Iterable[str],
+    gold: Iterable[str] = (),
+    count: int = 100,
+    reading: ReadingOptions = GUESS,
 ) -> Suggestions:
     """Up to `count` of each kind. The sentences that the `gold` files label in full are left out."""
     tokenizer = tagger.tokenizer
     done = {
         _identity(sentence)
         for path in gold
-        for sentence in read_corpus(path, skip_bad_rows, tokenizer)
+        for sentence in read_corpus(path, reading, tokenizer)
         if is_settled(sentence.tags)
     }
     labels, names, sentences = DoubtfulLabels(count), NewNames(count), UncertainSentences(count)
     # The names need a second pass, which a pipe would not allow.
     with tempfile.TemporaryFile() as spool, tqdm(desc="Reading", unit=" sentences", disable=None, leave=False) as bar:
         for path in corpora:
-            read = read_sentences(path, skip_bad_rows, tokenizer)
+            read = read_sentences(path, reading, tokenizer)
             wanted = (one for one in read if _identity(one) not in done and not _is_gold(one))
             for batch in cast(Iterator[list[Sentence]], in_batches(wanted)):
                 for sentence in batch:

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterable
 
-from weak_ner.corpus.exports import LONG_RECORD
+from weak_ner.corpus.formats.exports import LONG_RECORD
 from weak_ner.review.suggestions.opinions import Opinion
 
 SHORTLIST = 20  # candidates for each sentence that is asked for

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from weak_ner.corpus.formats.tables import Row, split_rows
 from weak_ner.corpus.schemes import looks_like_tag
-from weak_ner.corpus.tables import Row, split_rows
 
 _TOKEN_HEADER = re.compile(r"(word|token|form|char|character|text)s?")
 _TAG_HEADER = re.compile(r"(ner?|bio|iob2?|entity|gold)?[ _-]?(tag|label|ner|ne|bio|iob2?|entity|class)s?")

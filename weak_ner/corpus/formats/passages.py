@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from weak_ner.corpus.files import PathLike, lines_of, plain_name, whole_lines
+from weak_ner.corpus.formats.tables import find_delimiter, split_rows
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tables import find_delimiter, split_rows
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer, last_break, sentence_ranges
 

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from weak_ner.corpus.alignment import align, without_unjudged
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike
+from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming, check_shared_types
-from weak_ner.corpus.scoring import Comparison, Score, total
+from weak_ner.corpus.scoring.alignment import align, without_unjudged
+from weak_ner.corpus.scoring.matches import Comparison, Score, total
 from weak_ner.corpus.tags import is_settled
 
 
@@ -52,10 +53,10 @@ def evaluate(
     predicted_path: PathLike,
     only: Collection[str] | None = None,
     renaming: Renaming | None = None,
-    skip_bad_rows: bool = False,
+    reading: ReadingOptions = GUESS,
 ) -> Evaluation:
     rename = (renaming or Renaming()).sentence
-    files = [list(map(rename, read_corpus(path, skip_bad_rows))) for path in (gold_path, predicted_path)]
+    files = [list(map(rename, read_corpus(path, reading))) for path in (gold_path, predicted_path)]
     if not files[0]:
         raise InputError(f"{gold_path} is empty.")
     gold, predicted = align(files[0], files[1], gold_path, predicted_path)

@@ -7,11 +7,11 @@ from itertools import chain, islice
 from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.exports import SPAN_KEYS, sentences_in, spans_in, text_in
 from weak_ner.corpus.files import PathLike
-from weak_ner.corpus.json_records import Record
-from weak_ner.corpus.jsonl import check_version, from_record, tags_in
-from weak_ner.corpus.passages import Passage
+from weak_ner.corpus.formats.exports import SPAN_KEYS, sentences_in, spans_in, text_in
+from weak_ner.corpus.formats.json_records import Record
+from weak_ner.corpus.formats.jsonl import check_version, from_record, tags_in
+from weak_ner.corpus.formats.passages import Passage
 from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from weak_ner.corpus import columns, files
+from weak_ner.corpus import files
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.formats import columns
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.writing import to_columns

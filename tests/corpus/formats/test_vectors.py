@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.vectors import read_vectors, write_vectors
+from weak_ner.corpus.formats.vectors import read_vectors, write_vectors
 
 WORDS = ["the", " ", "New York", "1984", "#", "\xa0"]
 MATRIX = np.arange(18, dtype=np.float32).reshape(6, 3) / 4 - 2

@@ -1,7 +1,8 @@
 import pytest
 
-from weak_ner.corpus import files, passages
-from weak_ner.corpus.passages import Passage
+from weak_ner.corpus import files
+from weak_ner.corpus.formats import passages
+from weak_ner.corpus.formats.passages import Passage
 from weak_ner.corpus.reading import choose_tokenizer, read_inputs, read_sentences
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer

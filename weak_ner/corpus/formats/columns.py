@@ -7,10 +7,10 @@ from unicodedata import normalize
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
-from weak_ner.corpus.layout import Layout, split_on_spaces
+from weak_ner.corpus.formats.layout import Layout, split_on_spaces
+from weak_ner.corpus.formats.tables import Row, from_text, split_columns, split_rows
 from weak_ner.corpus.schemes import TagReader, looks_like_tag
 from weak_ner.corpus.sentence import MAX_TOKENS, Sentence
-from weak_ner.corpus.tables import Row, from_text, split_columns, split_rows
 
 DOCUMENT_START = "-DOCSTART-"
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)

@@ -5,7 +5,7 @@ import pytest
 
 from weak_ner.corpus import files
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.jsonl import to_line
+from weak_ner.corpus.formats.jsonl import to_line
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Label
 
