@@ -20,6 +20,12 @@ FAMILY = "👨\u200d👩\u200d👧"
         (Tokenizer(), "a\xa0b\u200bc\ufeff", "a b c"),
         (Tokenizer("zh-TW"), "买i6 e\u0301", "买 i 6 e\u0301"),
         (Tokenizer("th"), "น้อง", "น้ อ ง"),
+        (Tokenizer("zh-Hant-TW"), "买i6", "买 i 6"),
+        (Tokenizer("zh-classical"), "买i6", "买 i 6"),
+        *(
+            (Tokenizer(code), "Tâi-oân sī", "Tâi - oân sī")
+            for code in ["zh-min-nan", "zh_min_nan", "ja-Latn", "zh-Cyrl"]
+        ),
     ],
 )
 def test_tokens(tokenizer, text, tokens):

@@ -2,14 +2,21 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import repeat
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import chain, repeat
+from typing import Any
 
 import regex
 import sentencex
 
+from weak_ner.corpus.conventions import Conventions, learn_conventions
+
 UNSPACED_LANGUAGES = frozenset({"zh", "ja", "th", "lo", "km", "my", "bo", "wuu", "gan", "yue", "lzh"})
+_UNSPACED_SCRIPTS = frozenset(
+    {"hani", "hans", "hant", "hanb", "bopo", "jpan", "hira", "kana", "hrkt", "thai", "laoo", "khmr", "mymr", "tibt"}
+)
+_ROMANISED = frozenset({"nan", "cdo", "hak", "hakka", "pinyin", "wadegile", "jyutping", "hepburn"})  # as in zh-min-nan
 # Here an apostrophe inside a word is a letter. Elsewhere it parts a name from its affix: l'Italie, İzmir'de.
 _APOSTROPHE_LANGUAGES = frozenset({"ay", "be", "br", "gn", "ha", "haw", "nv", "om", "qu", "sm", "so", "sw", "uk", "uz"})
 
@@ -28,9 +35,12 @@ _PATTERNS = {
     "word": rf"[a-z][WORD]*|(?:[UPPER]\.){{2,}}|\d+(?:[.,]\d+)+|[WORD]+|['’]s(?![WORD])|{_GRAPHEME}",
     "word with apostrophes": rf"(?:[UPPER]\.){{2,}}|\d+(?:[.,]\d+)+|[WORD]+(?:['’‘][WORD]+)*|{_GRAPHEME}",
     "spaced": r"\S+",
+    "piece": rf"(?:[UPPER]\.){{2,}}|[WORD]+|{_GRAPHEME}",
+    "chunk": f"[^{_INVISIBLE}]+",
     "run": rf"[WORD]+|[^{_INVISIBLE}]",
 }
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_REMEMBERED_CHUNKS = 50_000
 _SENTENCE_WINDOW = 5_000  # characters given to sentencex at once
 
 
@@ -54,18 +64,54 @@ class Tokenizer:
     language: str | None = None
     characters: bool = False
     tokenized: bool = False  # each text is one sentence, with spaces between its tokens
+    conventions: Conventions | None = None  # of the corpus that a model was trained on
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> "Tokenizer":
+        lists = settings.get("conventions")
+        conventions = Conventions(**{name: frozenset(items) for name, items in lists.items()}) if lists else None
+        return cls(settings["language"], settings["characters"], conventions=conventions)
+
+    def settings(self) -> dict[str, Any]:
+        """What an archive stores, as JSON."""
+        lists = self.conventions and {name: sorted(items) for name, items in asdict(self.conventions).items()}
+        return {"language": self.language, "characters": self.by_character, "conventions": lists}
+
+    def fitted_to(self, sentences: Iterable[Sequence[str]]) -> "Tokenizer":
+        """This tokeniser, made to cut raw text as these sentences were cut."""
+        if self.characters:
+            return self
+        plain = replace(self, conventions=None)
+        return replace(self, conventions=learn_conventions(sentences, _pieces, plain.tokens))
 
     @property
     def by_character(self) -> bool:
-        return self.characters or _base(self.language) in UNSPACED_LANGUAGES
+        return self.characters or _is_unspaced_language(self.language)
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """The character range of each token."""
+        if self.conventions and not self.tokenized:
+            return offsets_of(self.tokens(text), text)
         return list(map(re.Match.span, pattern_for(text, self._kind).finditer(text), repeat(1)))
 
     def tokens(self, text: str) -> list[str]:
         """The tokens alone, which is twice as fast."""
+        if self.conventions and not self.tokenized:
+            return list(chain.from_iterable(map(_chunks(self.conventions).__getitem__, text.split())))
         return pattern_for(text, self._kind).findall(text)
+
+    def sentence_ranges(self, text: str) -> list[tuple[int, int]]:
+        """As the function of this name, but no sentence ends at one of the corpus's abbreviations."""
+        found = sentence_ranges(text, self.language)
+        if not self.conventions:
+            return found
+        ranges = found[:1]
+        for start, end in found[1:]:
+            first, last = ranges[-1]
+            before = self.tokens(text[max(first, last - 40) : last].rsplit(None, 1)[-1])
+            goes_on = before and self.conventions.ends_no_sentence(before[-1]) and "\n" not in text[last:start]
+            ranges[-1:] = [(first, end)] if goes_on else [(first, last), (start, end)]
+        return ranges
 
     @cached_property
     def _kind(self) -> str:
@@ -74,6 +120,53 @@ class Tokenizer:
         if self.by_character:
             return "character"
         return "word with apostrophes" if _base(self.language) in _APOSTROPHE_LANGUAGES else "word"
+
+
+def _pieces(text: str) -> list[str]:
+    return pattern_for(text, "piece").findall(text)
+
+
+class _Chunks(dict[str, list[str]]):
+    """The tokens of each stretch of text between spaces. Most stretches come again, so they are cut once."""
+
+    def __init__(self, conventions: Conventions) -> None:
+        self._conventions = conventions
+
+    def __missing__(self, chunk: str) -> list[str]:
+        if chunk.isascii() and chunk.isalnum():
+            tokens = [chunk]
+        elif chunk.isascii():
+            tokens = self._conventions.tokens(chunk, _pattern("piece", 0x7F).findall)
+        elif len(tokens := _pieces(chunk)) > 1:
+            visible = pattern_for(chunk, "chunk").findall(chunk)
+            tokens = [token for part in visible for token in self._conventions.tokens(part, _pieces)]
+        if len(self) >= _REMEMBERED_CHUNKS:
+            self.clear()
+        if len(chunk) < 40:
+            self[chunk] = tokens
+        return tokens
+
+
+_chunks = lru_cache(4)(_Chunks)
+
+
+def offsets_of(tokens: Iterable[str], text: str, position: int = 0) -> list[tuple[int, int]]:
+    """Only space lies between tokens, so each is the next occurrence of its text."""
+    offsets = []
+    for token in tokens:
+        start = text.index(token, position)
+        position = start + len(token)
+        offsets.append((start, position))
+    return offsets
+
+
+@cache
+def _is_unspaced_language(language: str | None) -> bool:
+    """A subtag of four letters names a script (BCP 47), as in ja-Latn."""
+    base, *subtags = re.split("[-_]", (language or "").lower())
+    if scripts := {subtag for subtag in subtags if len(subtag) == 4 and subtag.isalpha()}:
+        return base in UNSPACED_LANGUAGES and scripts <= _UNSPACED_SCRIPTS
+    return base in UNSPACED_LANGUAGES and _ROMANISED.isdisjoint(subtags)
 
 
 @cache
