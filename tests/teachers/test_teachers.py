@@ -81,6 +81,31 @@ def test_a_model_that_cannot_tag_is_refused(classifier, tmp_path):
         load_teacher(str(tmp_path / "missing"))
 
 
+def test_labels_for_padding_and_later_pieces_are_no_types(label, classifier, tmp_path):
+    model = BertForTokenClassification.from_pretrained(classifier)
+    model.config.id2label = dict(enumerate(["O", "B-PER", "[PAD]", "X"]))
+    model.save_pretrained(tmp_path / "model")
+    BertTokenizerFast.from_pretrained(classifier).save_pretrained(tmp_path / "model")
+    assert load_teacher(str(tmp_path / "model")).types == ("PER",)
+    assert label("Ann saw Lee Danish", "--model", tmp_path / "model")[0].tags == ["B-PER", "O", "?", "?"]
+
+
+def test_a_spacy_folder_runs_nothing_of_its_own(tmp_path, monkeypatch):
+    pipeline = spacy.blank("xx")
+    pipeline.add_pipe("ner").add_label("LOC")
+    pipeline.initialize()
+    pipeline.to_disk(folder := tmp_path / "places")
+    (folder / "__init__.py").write_text("raise AssertionError('imported')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert load_teacher("places").types == ("LOC",)
+    config = (folder / "config.cfg").read_text()
+    for own, other in [('factory = "ner"', 'factory = "transformer"'), ("spacy.HashEmbedCNN.v2", "PyTorchLSTM.v1")]:
+        (folder / "config.cfg").write_text(config.replace(own, other))
+        with pytest.raises(InputError, match="could run code that the folder brings"):
+            load_teacher("places")
+
+
 def test_a_spacy_pipeline_of_rules_claims_only_its_names(label, tmp_path):
     pipeline = spacy.blank("xx")
     pipeline.to_disk(tmp_path / "blank")

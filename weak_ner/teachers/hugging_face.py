@@ -1,5 +1,6 @@
 """A Hugging Face token classifier as a label source, run on our tokens."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +10,11 @@ import numpy as np
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.sentence import Label
-from weak_ner.corpus.tags import OUTSIDE, spans_of
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, spans_of
 from weak_ner.labeling.labeler import outside_labels
 
+# Labels that stand for padding, special tokens or a word's later pieces.
+_FILLER = re.compile(r"\[\w+\]|</?\w+>|X|PAD|CLS|SEP|IGN(ORE)?|-100", re.IGNORECASE)
 _MAX_WINDOW = 512  # word pieces
 _BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
 
@@ -66,15 +69,15 @@ class HuggingFaceTeacher:
         self._window = min(limit, _MAX_WINDOW) - len(self._opening) - len(self._closing)
 
     def _read_tag_names(self, tags: list[str]) -> None:
-        self._tags = tags
-        self._tag_reader = TagReader(tags)
+        self._tags = [UNKNOWN if _FILLER.fullmatch(tag) else tag for tag in tags]
+        self._tag_reader = TagReader(self._tags)
         try:
-            kinds = [self._tag_reader.mask(tag)[2:] for tag in tags]
+            kinds = [mask[2:] or mask for mask in map(self._tag_reader.mask, self._tags)]
         except BadRow:
             kinds = []
-        if "" not in kinds:
+        if OUTSIDE not in kinds:
             raise InputError(f"{self._name} has the labels {', '.join(tags[:5])}, not tags such as O and B-PER.")
-        self.types = tuple(sorted(set(kinds) - {""}))
+        self.types = tuple(sorted(set(kinds) - {OUTSIDE, UNKNOWN}))
         self._same_kind = np.equal.outer(np.array(kinds, dtype=object), np.array(kinds, dtype=object))
 
     def label_tokens(self, sentences: list[list[str]]) -> list[list[Label]]:
