@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.learning.recipes import fill_in
 
 
@@ -36,11 +37,10 @@ def untrained(recipe, sentences, device="cpu", extension="{}"):
 
     from weak_ner.learning.flat_corpus import FlatCorpus
     from weak_ner.plugin.fields import CorpusField
-    from weak_ner.plugin.reader import WeakCorpusReader
 
     torch.manual_seed(0)
     config, corpus = fill_in(recipe, {}, extension=extension), FlatCorpus([("benchmark", True, sentences)])
-    field = CorpusField(corpus, WeakCorpusReader().tokenizer_for(corpus))
+    field = CorpusField(corpus, Tokenizer())
     vocab = Vocabulary.from_instances([Instance({"corpus": field})])
     with tempfile.TemporaryDirectory() as folder:
         model = Model.from_params(Params(config["model"]), vocab=vocab, serialization_dir=folder).to(device)

@@ -68,8 +68,8 @@ def test_tokens_are_mapped_from_disk_and_read_back(corpus_file):
 )
 def test_the_tokeniser_follows_the_corpus_unless_it_is_stated(corpus_file, sentence, stated, expected):
     reader = WeakCorpusReader(**stated)
-    tokenizer = reader.tokenizer_for(reader.read_flat(corpus_file(sentence)))
-    assert (tokenizer.language, tokenizer.by_character) == expected
+    reader.read_flat(corpus_file(sentence))
+    assert (reader.tokenizer.language, reader.tokenizer.by_character) == expected
 
 
 @pytest.mark.parametrize("kind, last", [("gold", [1, 0, 0]), ("weak", [1, 1, 1]), (None, [1, 0, 0])])

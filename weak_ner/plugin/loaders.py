@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.learning.checks import check_training_corpus
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.unknown import UnknownPolicy
@@ -19,7 +21,7 @@ from weak_ner.network.batch import Batch, batches_by_length
 from weak_ner.plugin.fields import CorpusField
 from weak_ner.plugin.plain_errors import plain_errors
 from weak_ner.plugin.reader import WeakCorpusReader
-from weak_ner.plugin.settings import tag_set_of
+from weak_ner.plugin.settings import tag_set_of, tokenizer_of
 
 LENGTH_NOISE = 0.2  # varies which sentences share a batch, at the price of a little padding
 
@@ -40,15 +42,21 @@ class FlatLoader(DataLoader):
         if not isinstance(reader, WeakCorpusReader):
             raise ConfigurationError(f"expected the weak_corpus dataset reader, got {type(reader).__name__}")
         self.reader = reader
+        self._data_path = data_path
+
+    @cached_property
+    def corpus(self) -> FlatCorpus:
         with plain_errors():
-            self.corpus: FlatCorpus = reader.read_flat(data_path)
-            if not len(self.corpus):
-                raise InputError(f"{', '.join(self.corpus.files)}: there are no sentences in it.")
+            corpus = self.reader.read_flat(self._data_path)
+            if not len(corpus):
+                raise InputError(f"{', '.join(corpus.files)}: there are no sentences in it.")
+        return corpus
 
     def iter_instances(self) -> Iterator[Instance]:
-        yield Instance({"corpus": CorpusField(self.corpus, self.reader.tokenizer_for(self.corpus))})
+        yield Instance({"corpus": CorpusField(self.corpus, self.reader.tokenizer or Tokenizer())})
 
     def index_with(self, vocab: Vocabulary) -> None:
+        self.reader.tokenizer = tokenizer_of(vocab)  # before the first use of `corpus`: dev and test text is cut by it
         self.corpus.index_with(tag_set_of(vocab))
 
     def set_target_device(self, device: torch.device) -> None:
@@ -61,8 +69,12 @@ class EvaluationBatches(FlatLoader):
 
     def __init__(self, reader: DatasetReader, data_path: Any, batch_size: int = 256) -> None:
         super().__init__(reader, data_path)
+        self._batch_size = batch_size
+
+    @cached_property
+    def _batches(self) -> list[np.ndarray]:
         lengths = self.corpus.lengths
-        self._batches = _own_share(batches_by_length(lengths, lengths, batch_size), [np.empty(0, np.int64)])
+        return _own_share(batches_by_length(lengths, lengths, self._batch_size), [np.empty(0, np.int64)])
 
     def __len__(self) -> int:
         return len(self._batches)
@@ -102,7 +114,7 @@ class TrainingBatches(FlatLoader):
         super().__init__(reader, data_path)
         with plain_errors():
             check_training_corpus(self.corpus)
-        tokenizer = self.reader.tokenizer_for(self.corpus)
+        tokenizer = self.reader.tokenizer or Tokenizer()
         unit = "character" if tokenizer.by_character else "word"
         logger.info(f"Tagging by {unit}; language: {tokenizer.language or 'not stated'}.")
         self.parts = self.reader.parts(self.corpus)

@@ -15,8 +15,9 @@ from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
-from weak_ner.corpus.tokenizer import Tokenizer, is_by_character
+from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.tokenizing import tokenizer_for
 from weak_ner.learning.unknown import Free, UnknownPolicy
 from weak_ner.plugin.fields import SentenceField
 from weak_ner.plugin.plain_errors import plain_errors
@@ -65,6 +66,7 @@ class WeakCorpusReader(DatasetReader):
         self._thresholds = np.float32(min_confidence), np.float32(min_coverage)
         self._language = language
         self._characters = characters
+        self.tokenizer: Tokenizer | None = None  # a model's, or else chosen from the first data that is read
         own = files.as_dict(quiet=True) if isinstance(files, Params) else files or {}
         with plain_errors():
             self.reading = ReadingOptions(
@@ -73,7 +75,7 @@ class WeakCorpusReader(DatasetReader):
 
     def read_flat(self, data_path: Any) -> FlatCorpus:
         shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
-        return FlatCorpus((path, gold, shown(self._sentences(path))) for path, gold in _files(data_path))
+        return FlatCorpus((path, gold, shown(sentences)) for path, gold, sentences in self._open(data_path))
 
     def parts(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
         """For each part that a phase can train on, which sentences are in it."""
@@ -81,19 +83,11 @@ class WeakCorpusReader(DatasetReader):
         high_quality = corpus.gold | (confidence >= self._thresholds[0]) & (coverage >= self._thresholds[1])
         return {"gold": corpus.gold, "weak": ~corpus.gold, "high_quality": high_quality, "noisy": ~high_quality}
 
-    def tokenizer_for(self, corpus: FlatCorpus) -> Tokenizer:
-        stated = (language for language, _ in corpus.languages.most_common() if language)
-        characters = self._characters
-        if characters is None:
-            sample = corpus.word_ids[:: len(corpus.word_ids) // 20_000 + 1].tolist()
-            characters = is_by_character([[corpus.lexicon.words[word] for word in sample]])
-        return Tokenizer(self._language or next(stated, None), characters)
-
     def _read(self, file_path: Any) -> Iterator[Instance]:
         """For AllenNLP's own loaders. They serve testing too, so only a file named as weak loses its `O`."""
         with plain_errors():
-            for path, gold in _files(file_path):
-                for sentence in self._sentences(path):
+            for _, gold, sentences in self._open(file_path):
+                for sentence in sentences:
                     if not gold and isinstance(file_path, dict | Params):
                         sentence.tags = [UNKNOWN if tag == OUTSIDE else tag for tag in sentence.tags]
                     yield self._instance(sentence)
@@ -102,10 +96,11 @@ class WeakCorpusReader(DatasetReader):
         return self._instance(Sentence(tokens, tags or [UNKNOWN] * len(tokens)))
 
     def _instance(self, sentence: Sentence) -> Instance:
-        return Instance({"batch": SentenceField(sentence, self._stated_tokenizer())})
+        tokenizer = self.tokenizer or Tokenizer(self._language, bool(self._characters))
+        return Instance({"batch": SentenceField(sentence, tokenizer)})
 
-    def _sentences(self, path: str) -> Iterator[Sentence]:
-        return read_corpus(path, self.reading, self._stated_tokenizer())
-
-    def _stated_tokenizer(self) -> Tokenizer:
-        return Tokenizer(self._language, bool(self._characters))
+    def _open(self, data_path: Any) -> list[tuple[str, bool, Iterator[Sentence]]]:
+        files = _files(data_path)
+        if self.tokenizer is None:
+            self.tokenizer = tokenizer_for([path for path, _ in files], self.reading, self._language, self._characters)
+        return [(path, gold, read_corpus(path, self.reading, self.tokenizer)) for path, gold in files]
