@@ -27,10 +27,12 @@
   // A pretrained encoder knows enough to overrule weak labels, and to teach itself without gold. A BiLSTM does not.
   teacher:: { type: 'self_training' } + sized({}, { threshold: 0.7, doubt: 0.3 }),
 
+  max_epoch_tokens:: 1500000,  // bounds the work on a huge corpus
   joint:: {
     name: 'joint',
     data: ['gold', 'weak'],
     gold_share: 0.5,
+    max_epoch_tokens: $.max_epoch_tokens,
     batch_size: 32,
     revisions: $.case_evidence + $.name_swapping,
   } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 4, decay: true }),
@@ -44,6 +46,7 @@
   gold:: {
     name: 'gold',
     data: ['gold'],
+    max_epoch_tokens: $.max_epoch_tokens,
     batch_size: 32,
     revisions: $.name_swapping,
     decay: true,

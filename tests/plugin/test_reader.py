@@ -9,7 +9,7 @@ from weak_ner.plugin.reader import WeakCorpusReader
 
 
 def members(reader, data_path):
-    return {name: np.flatnonzero(part).tolist() for name, part in reader.parts(reader.read_flat(data_path)).items()}
+    return {name: np.flatnonzero(part).tolist() for name, part in reader.subsets(reader.read_flat(data_path)).items()}
 
 
 def test_high_quality_needs_both_scores_at_their_thresholds(corpus_file):

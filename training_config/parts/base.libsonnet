@@ -30,7 +30,7 @@
   // Every learned vector is updated at every step, so their number is capped. Pretrained ones are not.
   vocabulary: { max_vocab_size: { tokens: 50000 } },
   model: { type: 'weak_tagger' } + (if $.pretrained_encoder == null then network else transformer),
-  include_in_archive: ['encoder'],
+  include_in_archive: ['encoder', 'reports.json'],
   trainer: {
     optimizer: if $.pretrained_encoder == null then $.optimizer else fine_tuning,
     callbacks: [{ type: 'phases', phases: $.phases } + $.schedule] + $.more_callbacks,

@@ -1,9 +1,18 @@
 """How good a weakly labelled sentence is (Cao et al. 2019, section 4.2)."""
 
+from typing import Any
+
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import is_typed
 
 MIN_CONFIDENCE = MIN_COVERAGE = 0.1  # the default thresholds of Eq 4
+
+
+def is_high_quality(
+    confidence: Any, coverage: Any, min_confidence: Any = MIN_CONFIDENCE, min_coverage: Any = MIN_COVERAGE
+) -> Any:
+    """Eq 4, for numbers or arrays of them."""
+    return (confidence >= min_confidence) & (coverage >= min_coverage)
 
 
 def score(sentence: Sentence) -> None:

@@ -1,8 +1,7 @@
 """Data loaders that cut batches of similar length straight from a flat corpus, with no Instance for each sentence."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,30 +10,24 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+from overrides import overrides
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.learning.checks import check_training_corpus
+from weak_ner.learning.epoch import EpochPlan, Worker
 from weak_ner.learning.flat_corpus import FlatCorpus
-from weak_ner.learning.unknown import UnknownPolicy
-from weak_ner.network.batch import Batch, batches_by_length
+from weak_ner.network.batch import batches_by_length
 from weak_ner.plugin.fields import CorpusField
 from weak_ner.plugin.plain_errors import plain_errors
 from weak_ner.plugin.reader import WeakCorpusReader
 from weak_ner.plugin.settings import tag_set_of, tokenizer_of
 
-LENGTH_NOISE = 0.2  # varies which sentences share a batch, at the price of a little padding
-
 logger = logging.getLogger(__name__)
 
 
-def _own_share(batches: list[np.ndarray], filler: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """This worker's batches. Workers wait for each other at every batch, so `filler` evens out their numbers."""
-    if not is_distributed():
-        return batches
-    workers = torch.distributed.get_world_size()
-    spare = [filler[index % len(filler)] for index in range(-len(batches) % workers)]
-    return (batches + spare)[torch.distributed.get_rank() :: workers]
+def this_worker() -> Worker:
+    return Worker(torch.distributed.get_rank(), torch.distributed.get_world_size()) if is_distributed() else Worker()
 
 
 class FlatLoader(DataLoader):
@@ -52,13 +45,16 @@ class FlatLoader(DataLoader):
                 raise InputError(f"{', '.join(corpus.files)}: there are no sentences in it.")
         return corpus
 
+    @overrides
     def iter_instances(self) -> Iterator[Instance]:
         yield Instance({"corpus": CorpusField(self.corpus, self.reader.tokenizer or Tokenizer())})
 
+    @overrides
     def index_with(self, vocab: Vocabulary) -> None:
         self.reader.tokenizer = tokenizer_of(vocab)  # before the first use of `corpus`: dev and test text is cut by it
         self.corpus.index_with(tag_set_of(vocab))
 
+    @overrides
     def set_target_device(self, device: torch.device) -> None:
         """The model moves what it needs: the CRF reads its masks on the CPU."""
 
@@ -74,41 +70,20 @@ class EvaluationBatches(FlatLoader):
     @cached_property
     def _batches(self) -> list[np.ndarray]:
         lengths = self.corpus.lengths
-        return _own_share(batches_by_length(lengths, lengths, self._batch_size), [np.empty(0, np.int64)])
+        return this_worker().share(batches_by_length(lengths, lengths, self._batch_size), [np.empty(0, np.int64)])
 
+    @overrides
     def __len__(self) -> int:
         return len(self._batches)
 
+    @overrides
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return ({"batch": self.corpus.batch(sentences)} for sentences in self._batches)
 
 
-@dataclass
-class Lesson:
-    """A training batch on its way to the model."""
-
-    batch: Batch
-    sentences: np.ndarray  # (batch,): rows of the corpus
-    gold: np.ndarray  # (batch,)
-    unknown: np.ndarray  # (batch, time): the unlabelled tokens of weak sentences
-    allowed: np.ndarray  # (batch, time, tags)
-    options: dict[str, Any] = field(default_factory=dict)  # further arguments for the model
-
-
-@dataclass
-class Epoch:
-    """One pass. All that is random in it follows from `seed`, so a recovered run sees the same batches."""
-
-    sentences: np.ndarray
-    batch_size: int
-    unknown: UnknownPolicy
-    seed: tuple[int, ...]
-    revisions: Sequence[Callable[[Lesson, np.random.Generator], None]] = ()
-
-
 @DataLoader.register("training_batches")
 class TrainingBatches(FlatLoader):
-    """Yields the `epoch` that the `phases` callback has set. An `O` in a weak file is read as unknown."""
+    """Yields the batches of the plan that the `phases` callback hands it before each epoch."""
 
     def __init__(self, reader: DatasetReader, data_path: Any) -> None:
         super().__init__(reader, data_path)
@@ -117,46 +92,24 @@ class TrainingBatches(FlatLoader):
         tokenizer = self.reader.tokenizer or Tokenizer()
         unit = "character" if tokenizer.by_character else "word"
         logger.info(f"Tagging by {unit}; language: {tokenizer.language or 'not stated'}.")
-        self.parts = self.reader.parts(self.corpus)
-        self.epoch: Epoch | None = None
-        self.kept = np.ones(len(self.corpus), bool)  # an instance selector clears some
-        self.finished_epochs = 0  # a recovering trainer passes through these again, and gets nothing
+        self._plan: EpochPlan | None = None
+        self._planned_epoch = self._passes = 0
 
-    def lesson(self, sentences: np.ndarray, policy: UnknownPolicy, random: np.random.Generator) -> Lesson:
-        batch, gold = self.corpus.batch(sentences), self.corpus.gold[sentences]
-        masks, mask_ids = batch.labels
-        allowed = masks.allowed[mask_ids]
-        unknown = masks.unlabelled[mask_ids] & batch.present & ~gold[:, None]
-        allowed[unknown] = 1
-        unknown[:, :-1] &= ~masks.continues[mask_ids[:, 1:]]  # as `O`, it would leave the `I-` after it no path
-        if unknown.any():
-            weights = policy.name_weights(batch, sentences, unknown, random)[unknown]
-            allowed[unknown, 1:] = weights if weights.ndim == 2 else weights[:, None]
-        return Lesson(batch, sentences, gold, unknown, allowed)
+    def follow(self, plan: EpochPlan | None, epoch: int) -> None:
+        self._plan, self._planned_epoch = plan, epoch
 
-    def _batches(self, epoch: Epoch) -> list[np.ndarray]:
-        random = np.random.default_rng(epoch.seed)
-        sentences = epoch.sentences[self.kept[epoch.sentences]]
-        lengths = self.corpus.lengths[sentences]
-        noisy_lengths = lengths * random.uniform(1 - LENGTH_NOISE, 1 + LENGTH_NOISE, len(lengths))
-        groups = batches_by_length(lengths, noisy_lengths, epoch.batch_size)
-        batches = [sentences[groups[index]] for index in random.permutation(len(groups))]
-        return _own_share(batches, batches)
-
+    @overrides
     def __len__(self) -> int:
-        return len(self._batches(self.epoch)) if self.epoch else 0
+        return len(self._plan.batches) if self._plan else 0
 
+    @overrides
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        if self.finished_epochs:
-            self.finished_epochs -= 1
+        """A recovering trainer passes again over the epochs and batches that are done, and never looks at them."""
+        self._passes += 1
+        if self._passes <= self._planned_epoch:
             return
-        if self.epoch is None:
+        if self._plan is None:
             raise ConfigurationError("the training_batches loader needs the phases callback")
-        rank = torch.distributed.get_rank() if is_distributed() else 0
-        random = np.random.default_rng((*self.epoch.seed, rank + 1))
-        torch.manual_seed(int(random.integers(2**31)))
-        for sentences in self._batches(self.epoch):
-            lesson = self.lesson(sentences, self.epoch.unknown, random)
-            for revise in self.epoch.revisions:
-                revise(lesson, random)
-            yield {"batch": lesson.batch, "allowed": lesson.allowed, **lesson.options}
+        yield from [{}] * self._plan.done
+        for training in self._plan.remaining(self.corpus):
+            yield {"batch": training.batch, "allowed": training.allowed, "loss": self._plan.loss}

@@ -8,6 +8,7 @@ import numpy as np
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
+from overrides import overrides
 from tqdm import tqdm
 
 from weak_ner.corpus.folders import corpus_file
@@ -16,9 +17,11 @@ from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE, is_high_quality
+from weak_ner.learning.edits.contract import MaskEdit
+from weak_ner.learning.edits.unknown import Free
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.tokenizing import tokenizer_for
-from weak_ner.learning.unknown import Free, UnknownPolicy
 from weak_ner.plugin.fields import SentenceField
 from weak_ner.plugin.plain_errors import plain_errors
 
@@ -48,9 +51,9 @@ class WeakCorpusReader(DatasetReader):
 
     def __init__(
         self,
-        unknown: Optional[UnknownPolicy] = None,  # noqa: UP045 (AllenNLP builds no `X | None`)
-        min_confidence: float = 0.1,
-        min_coverage: float = 0.1,
+        unknown: Optional[MaskEdit] = None,  # noqa: UP045 (AllenNLP builds no `X | None`)
+        min_confidence: float = MIN_CONFIDENCE,
+        min_coverage: float = MIN_COVERAGE,
         language: str | None = None,
         characters: bool | None = None,
         skip_bad_rows: bool = False,
@@ -77,12 +80,13 @@ class WeakCorpusReader(DatasetReader):
         shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
         return FlatCorpus((path, gold, shown(sentences)) for path, gold, sentences in self._open(data_path))
 
-    def parts(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
-        """For each part that a phase can train on, which sentences are in it."""
+    def subsets(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
+        """For each subset that a phase can train on, which sentences are in it."""
         confidence, coverage = corpus.sentences["confidence"], corpus.sentences["coverage"]
-        high_quality = corpus.gold | (confidence >= self._thresholds[0]) & (coverage >= self._thresholds[1])
+        high_quality = corpus.gold | is_high_quality(confidence, coverage, *self._thresholds)
         return {"gold": corpus.gold, "weak": ~corpus.gold, "high_quality": high_quality, "noisy": ~high_quality}
 
+    @overrides
     def _read(self, file_path: Any) -> Iterator[Instance]:
         """For AllenNLP's own loaders. They serve testing too, so only a file named as weak loses its `O`."""
         with plain_errors():
@@ -92,6 +96,7 @@ class WeakCorpusReader(DatasetReader):
                         sentence.tags = [UNKNOWN if tag == OUTSIDE else tag for tag in sentence.tags]
                     yield self._instance(sentence)
 
+    @overrides(check_signature=False)  # each reader chooses its own arguments
     def text_to_instance(self, tokens: list[str], tags: list[str] | None = None) -> Instance:
         return self._instance(Sentence(tokens, tags or [UNKNOWN] * len(tokens)))
 

@@ -97,5 +97,6 @@ def test_a_mistake_in_a_phase_is_named(run, change, named):
 def run_messages(monkeypatch):
     """AllenNLP clears the root logger's handlers, among them pytest's."""
     messages = []
-    monkeypatch.setattr("weak_ner.plugin.training.phases.logger.info", messages.append)
+    monkeypatch.setattr("weak_ner.learning.schedule.logger.info", messages.append)
+    monkeypatch.setattr("weak_ner.learning.checks.logger.info", messages.append)
     return messages

@@ -9,13 +9,15 @@ from weak_ner.plugin.training.weight_average import WeightAverage
 
 @pytest.mark.parametrize("sentences, expected", [(32, (30, 2)), (3200, (10, 32)), (1_000_000, (3, 32))])
 def test_a_phase_fits_its_length_to_the_corpus(sentences, expected):
-    assert Phase("p", ["weak"], 30, 32, updates=1000, min_epochs=3).schedule(sentences) == expected
+    assert Phase("p", ["weak"], 30, 32, updates=1000, min_epochs=3).size(sentences) == expected
 
 
 @pytest.mark.parametrize("weak, repeats", [(0, 1), (6, 3), (1000, 8)])
 def test_gold_is_repeated_towards_its_share(weak, repeats):
     gold = np.arange(2 + weak) < 2
-    chosen = Phase("p", ["gold", "weak"], 1, 1, gold_share=0.5).sentences({"gold": gold, "weak": ~gold})
+    chosen = Phase("p", ["gold", "weak"], 1, 1, gold_share=0.5).sentences(
+        {"gold": gold, "weak": ~gold}, np.ones(len(gold)), 1, 0
+    )
     assert np.bincount(chosen).tolist() == [repeats] * 2 + [1] * weak
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from allennlp.training.moving_average import MovingAverage
+from overrides import overrides
 
 EVERY = 4  # steps; neighbouring steps barely differ
 
@@ -18,6 +19,7 @@ class WeightAverage(MovingAverage):
         self._share = share
         self._steps = 0
 
+    @overrides
     def apply(self, num_updates: int | None = None) -> None:
         self._steps += 1
         if self._steps % EVERY == 0:
@@ -31,9 +33,11 @@ class WeightAverage(MovingAverage):
         for name, parameter in self._parameters:
             self._shadows[name].lerp_(parameter.data, rate)
 
+    @overrides
     def state_dict(self) -> dict[str, Any]:
         return {"averages": self._shadows, "steps": self._steps}
 
+    @overrides
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._steps = state_dict["steps"]
         for name, average in state_dict["averages"].items():

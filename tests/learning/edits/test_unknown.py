@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from allennlp.data import Vocabulary
 
-from weak_ner.learning.unknown import Free, NonEntitySampling, Outside
-from weak_ner.plugin.loaders import Epoch, EvaluationBatches, TrainingBatches
+from weak_ner.learning.edits.contract import Run, TrainingBatch
+from weak_ner.learning.edits.unknown import Free, NonEntitySampling, Outside
+from weak_ner.learning.epoch import EpochPlan, shuffled_batches
+from weak_ner.plugin.loaders import EvaluationBatches, TrainingBatches
 from weak_ner.plugin.reader import WeakCorpusReader
 
 ONLY_O, ANY = [1, 0, 0, 0, 0], [1, 1, 1, 1, 1]  # O, B-LOC, I-LOC, B-PER, I-PER
@@ -14,12 +16,14 @@ ONLY_O, ANY = [1, 0, 0, 0, 0], [1, 1, 1, 1, 1]  # O, B-LOC, I-LOC, B-PER, I-PER
 def load(data_path, policy, kind=TrainingBatches):
     loader = kind(WeakCorpusReader(policy), data_path)
     loader.index_with(Vocabulary.from_instances(loader.iter_instances()))
-    policy.prepare(loader.corpus)
+    policy.prepare(Run(loader.corpus, None, 0))
     return loader
 
 
 def allowed(loader, rows, seed=0):
-    return loader.lesson(np.array(rows), loader.reader.unknown, np.random.default_rng(seed)).allowed
+    training = TrainingBatch.of(loader.corpus, np.array(rows))
+    loader.reader.unknown(training, np.random.default_rng(seed))
+    return training.allowed
 
 
 def is_outside(weights):
@@ -27,7 +31,8 @@ def is_outside(weights):
 
 
 def epoch_of(loader, seed):
-    loader.epoch = Epoch(np.arange(len(loader.corpus)), 4, loader.reader.unknown, seed)
+    batches = shuffled_batches(loader.corpus, np.arange(len(loader.corpus)), 4, seed)
+    loader.follow(EpochPlan(batches, [loader.reader.unknown], "crf", np.random.default_rng(seed)), 0)
     return [(inputs["batch"].to_json(), inputs["allowed"].tolist()) for inputs in loader]
 
 

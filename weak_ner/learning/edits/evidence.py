@@ -5,18 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weak_ner.learning.flat_corpus import FlatCorpus, mention_counts
-from weak_ner.learning.labelled_batch import LabelledBatch
-from weak_ner.learning.reach import reach
-from weak_ner.learning.unknown import UnknownPolicy
+from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
+from weak_ner.learning.edits.reach import reach
+from weak_ner.learning.flat_corpus import mention_counts
 
 MAX_FOUND = 0.9  # no source finds every name
 
 logger = logging.getLogger(__name__)
 
 
-@UnknownPolicy.register("evidence")
-class Evidence(UnknownPolicy):
+@MaskEdit.register("evidence")
+class SilenceAsEvidence(MaskEdit):
     """If sources miss the share `missed` of names, the likelihood of an unlabelled token counts name tags by that much.
 
     With `balance`, a type that has fewer labels than the others is taken to be missed more. Gold shows `O` better than
@@ -38,7 +37,8 @@ class Evidence(UnknownPolicy):
         self._missed, self._denied, self._enough_gold, self._balance = missed, denied, enough_gold, balance
         self._min_reach = min_reach
 
-    def prepare(self, corpus: FlatCorpus) -> None:
+    def prepare(self, run: Run) -> None:
+        corpus = run.corpus
         mentions, types = mention_counts(corpus.weak_masks), corpus.tag_set.types
         counts = np.array([mentions[name] for name in types])
         present = counts > 0
@@ -55,12 +55,10 @@ class Evidence(UnknownPolicy):
         listed = _listed(types, 1 - found)
         logger.info(f"  Weight of a name in unlabelled text (0 makes that text O, 1 leaves it free): {listed}.")
 
-    def name_weights(
-        self, batch: LabelledBatch, sentences: np.ndarray, unknown: np.ndarray, random: np.random.Generator
-    ) -> np.ndarray:
-        masks, mask_ids = batch.labels
-        denied = masks.outside[mask_ids] & self._means_outside[sentences, None]
-        return np.where(denied[:, :, None], self._if_denied, self._if_unmatched)
+    def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
+        batch, unknown = training.batch, training.unknown
+        denied = batch.masks.outside[batch.mask_ids] & self._means_outside[batch.sentences, None]
+        training.allowed[unknown, 1:] = np.where(denied[unknown, None], self._if_denied, self._if_unmatched)
 
 
 def _listed(types: Sequence[str], values: np.ndarray) -> str:

@@ -2,28 +2,21 @@
 
 import numpy as np
 
-from weak_ner.learning.flat_corpus import FlatCorpus
-from weak_ner.learning.revisions import Revision
-from weak_ner.plugin.loaders import Lesson
-from weak_ner.plugin.model import WeakTagger
+from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
 
 CAPITALISED_SHARE = 0.6
 
 
-@Revision.register("case_evidence")
-class CaseEvidence(Revision):
+@MaskEdit.register("case_evidence")
+class CaseEvidence(MaskEdit):
     """Where most labelled names of a type start with a capital, no weak name of that type starts with a common word.
 
     That is a word in lower case, or a sentence's first word if the corpus mostly writes it in lower case. A weak label
     that starts with one loses it. For other types, and in scripts without case, this changes nothing.
     """
 
-    def __init__(self) -> None:
-        self._capitalised_tags: np.ndarray | None = None
-
-    def prepare(self, model: WeakTagger, corpus: FlatCorpus) -> None:
-        if self._capitalised_tags is not None:
-            return
+    def prepare(self, run: Run) -> None:
+        corpus = run.corpus
         words, counts = corpus.lexicon.words, corpus.lexicon.counts
         count_of = dict(zip(words, counts.tolist(), strict=True))
         self._lower = np.array([word.islower() for word in words])
@@ -38,14 +31,14 @@ class CaseEvidence(Revision):
         begins = np.arange(len(total)) % 2 == 1
         self._capitalised_tags = np.flatnonzero(begins & (with_capital > CAPITALISED_SHARE * total))
 
-    def __call__(self, lesson: Lesson, random: np.random.Generator) -> None:
-        batch, allowed = lesson.batch, lesson.allowed
+    def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
+        batch, allowed = training.batch, training.allowed
         common = self._lower[batch.word_ids]
         common[:, 0] = self._mostly_lower[batch.word_ids[:, 0]]
-        common &= batch.present & ~lesson.gold[:, None]
-        for begin in () if self._capitalised_tags is None else self._capitalised_tags:
+        common &= batch.present & ~training.gold[:, None]
+        for begin in self._capitalised_tags:
             while (starts := common & (allowed[:, :, begin] > 0)).any():
                 allowed[starts, 0], allowed[starts, begin] = 1, 0
                 # The rest of the name may start one token later.
-                after = np.roll(starts, 1, axis=1) & (np.arange(starts.shape[1]) > 0) & ~lesson.unknown
+                after = np.roll(starts, 1, axis=1) & (np.arange(starts.shape[1]) > 0) & ~training.unknown
                 allowed[after, begin] = np.maximum(allowed[after, begin], allowed[after, begin + 1])

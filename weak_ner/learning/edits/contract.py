@@ -1,0 +1,73 @@
+"""The contract of whatever changes a training batch before the network sees it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from allennlp.common import Registrable
+
+from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.labelled_batch import LabelledBatch
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Run:
+    """What the edits of all phases share."""
+
+    corpus: FlatCorpus
+    network: Any
+    seed: int
+    reports: dict[str, Any] = field(default_factory=dict)  # small JSON values, by name; saved with the model
+    _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Computed on the first call with this key. A recovered run computes it again, so it must follow from the
+        corpus and the seed, and not from the network's weights."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+
+@dataclass
+class TrainingBatch:
+    """A batch with the tag mask that it will be trained on. An `O` in a weak file starts as unknown."""
+
+    batch: LabelledBatch
+    gold: np.ndarray  # (batch,)
+    unknown: np.ndarray  # (batch, time): the unlabelled tokens of weak sentences
+    allowed: np.ndarray  # (batch, time, tags): the tag mask, all ones where `unknown`
+
+    @classmethod
+    def of(cls, corpus: FlatCorpus, sentences: np.ndarray) -> "TrainingBatch":
+        batch, gold = corpus.batch(sentences), corpus.gold[sentences]
+        masks, mask_ids = batch.labels
+        allowed = masks.allowed[mask_ids]
+        unknown = masks.unlabelled[mask_ids] & batch.present & ~gold[:, None]
+        allowed[unknown] = 1
+        unknown[:, :-1] &= ~masks.continues[mask_ids[:, 1:]]  # as `O`, it would leave the `I-` after it no path
+        return cls(batch, gold, unknown, allowed)
+
+
+class MaskEdit(Registrable):
+    """A config names one as `unknown`, which comes first and only where there is weak data, or among `revisions`."""
+
+    default_implementation = "free"
+    cost = 0.0  # its time, as a share of a training step's
+
+    def prepare(self, run: Run) -> None:
+        """Called as each phase that has this edit begins, and when a run is recovered."""
+
+    def start_epoch(self) -> None:
+        """Called before each epoch. Whatever it takes from the network's weights belongs in `state_dict`."""
+
+    def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
+        raise NotImplementedError
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Called after `prepare`, in place of `start_epoch`, when a run is recovered."""

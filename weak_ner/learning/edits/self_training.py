@@ -1,0 +1,51 @@
+"""Self-training: the model of the last epoch narrows the masks that it is sure about."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+
+from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
+
+
+@MaskEdit.register("self_training")
+class SelfTraining(MaskEdit):
+    """A token takes the tag of the teacher's best allowed path, where that tag's marginal is at least `threshold`.
+
+    The teacher reads without dropout, and the student with it. The teacher may overrule a weak label: the tags that
+    the label rules out count for it by `doubt`.
+    """
+
+    cost = 0.4
+
+    def __init__(self, threshold: float = 0.9, doubt: float = 0.0) -> None:
+        self._threshold, self._doubt = threshold, doubt
+
+    def prepare(self, run: Run) -> None:
+        self._student = student = run.network
+        # One copy, since the lexicon keeps tables for each embedder that it meets.
+        self._teacher = run.once("teacher", lambda: copy.deepcopy(student, {id(student.vocab): student.vocab}).eval())
+
+    def start_epoch(self) -> None:
+        self._teacher.load_state_dict(self._student.state_dict())
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._teacher.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._teacher.load_state_dict(state)
+
+    @torch.no_grad()
+    def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
+        teacher, batch = self._teacher, training.batch
+        doubted = ~training.gold[:, None, None] & ~training.unknown[:, :, None]
+        allowed = torch.from_numpy(np.maximum(training.allowed, doubted * np.float32(self._doubt)))
+        emissions = teacher.emissions(batch)
+        best = teacher.crf.viterbi(emissions, batch.mask, allowed)
+        chosen = np.eye(emissions.shape[2], dtype=np.float32)[best]
+        sure = (teacher.crf.marginals(emissions, batch.mask, allowed).numpy() * chosen).sum(axis=2) >= self._threshold
+        overruled = (training.allowed * chosen).sum(axis=2) == 0
+        training.allowed = np.where(
+            sure[:, :, None], chosen, np.maximum(training.allowed, chosen * overruled[:, :, None])
+        )
