@@ -11,7 +11,7 @@ from weak_ner.plugin.deferred_imports import deferring
 from weak_ner.tagging.collector import CollectorPaused
 
 FOR_TAGGING = ("network", "plugin")
-FOR_TRAINING = (*FOR_TAGGING, "learning", "plugin.training")
+FOR_TRAINING = (*FOR_TAGGING, "learning.edits", "plugin.training")
 # AllenNLP imports these for parts that we rarely run, and they are most of its start-up.
 SLOW_LIBRARIES = {
     "fairscale",
