@@ -23,7 +23,7 @@ def main():
     options = parser.parse_args()
     files = [file for file in sorted(options.corpus.glob("*.jsonl")) if file.stat().st_size]
     sentences = [sentence for file in files for sentence in read_corpus(file)]
-    typed = [(sentence.tokens, label) for sentence in sentences for label in sentence.labels if label.types]
+    typed = [(sentence.tokens, label) for sentence in sentences for label in sentence.names if label.types]
     marked = [text for sentence in sentences if MARKUP.search(text := " ".join(sentence.tokens))]
     print(f"{len(sentences):,} sentences, {len(marked)} ({len(marked) / len(sentences):.3%}) with leftover markup")
     print(f"{len(typed):,} typed mentions: {dict(Counter(label.types[0] for _, label in typed))}")

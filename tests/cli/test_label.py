@@ -51,8 +51,8 @@ def test_tokenised_text_keeps_its_tokens(label):
 @pytest.mark.parametrize(
     ("options", "tags"),
     [
-        ([], "B-FOOD O B-PER O B-LOC"),
-        (["--input-labels", "weak"], "B-FOOD|B-LOC B-LOC B-PER O B-LOC"),
+        ([], "B-FOOD ? B-PER ? B-LOC"),
+        (["--input-labels", "weak"], "B-FOOD|B-LOC B-LOC B-PER ? B-LOC"),
         (["--input-labels", "ignore"], "B-LOC B-LOC B-PER ? ?"),
     ],
 )
@@ -93,3 +93,38 @@ def test_outputs_are_protected(label):
 def test_bad_input_leaves_nothing_behind(label, content, message):
     assert message in label(content)
     assert sorted(path.name for path in Path().iterdir()) == ["input.txt", "names.tsv"]
+
+
+@pytest.mark.parametrize(("trust", "source"), [("gold", "gold"), ("weak", "input.txt")])
+def test_an_o_says_nothing_of_a_type_that_its_file_lacks(label, trust, source):
+    assert label("Bo\tB-PER\nlikes\tO\nOslo\tO\n", "--input-labels", trust) == ["B-PER ? B-LOC"]
+    (sentence,) = read_corpus("out.jsonl")
+    assert sentence.sources == {source: ("PER",), "names.tsv": ("LOC", "ORG", "PER")}
+    assert [label[:4] for label in sentence.labels if label.outside] == [(1, 3, ("PER",), source)]
+
+
+def test_a_name_that_gold_overrules_is_still_recorded(label):
+    assert label("Ann\tO\nBo\tB-PER\n", "--rename", "LOC=", "--rename", "ORG=") == ["O B-PER"]
+    assert [name[:4] for name in next(read_corpus("out.jsonl")).names][0] == (0, 1, ("PER",), "names.tsv")
+
+
+def test_each_list_is_a_source_with_a_name_of_its_own(label):
+    for folder in ("old", "new"):
+        Path(folder).mkdir()
+        Path(folder, "PER.txt").write_text("Ann\n")
+    Path("new/FOOD.txt").write_text("figs\n")
+    assert label("Ann left", "--dictionary", "old", "--dictionary", "new") == ["B-PER ?"]
+    (sentence,) = read_corpus("out.jsonl")
+    assert {name.source for name in sentence.names} == {"names.tsv", "old/PER.txt", "new/PER.txt"}
+    assert sentence.sources["FOOD.txt"] == ("FOOD",)
+
+
+def test_labellings_that_were_made_elsewhere(label):
+    Path("llm.conll").write_text("Figs\tB-FOOD\ngrow.\tO\n\nAnn\tO\nsaw\tO\nBo\tB-NAME\n.\tO\n\nOther\tO\ntext\tO\n")
+    Path("checked.conll").write_text("Oslo\tB-ORG\nwon\tO\n!\tO\n")
+    options = "--labels", "llm.conll", "--labels", "gold=checked.conll", "--rename", "NAME=PER"
+    assert label("Ann saw Bo. Oslo won!\nFigs grow.", *options) == ["B-PER ? B-PER ?", "B-ORG ? ?", "B-FOOD ? ?"]
+    first, second, third = read_corpus("out.jsonl")
+    assert (set(first.sources), set(second.sources)) == ({"llm.conll", "names.tsv"}, {"gold", "names.tsv"})
+    assert (third.document, third.position) == ("input.txt", 2)
+    assert "llm.conll has none of the input's sentences" in label("Nothing alike.", *options, "--force")

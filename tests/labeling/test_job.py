@@ -43,6 +43,9 @@ def test_one_and_two_processes_write_the_same(run, tmp_path):
     assert (tmp_path / "one.jsonl").read_bytes() == (tmp_path / "two.jsonl").read_bytes()
     last = list(read_corpus(tmp_path / "one.jsonl"))[-1]
     assert (last.text, last.tags, last.coverage) == ("Ann left in 1999.", ["B-PER", "?", "?", "B-YEAR", "?"], 0.4)
+    assert last.sources == {"years": ("YEAR",), "list": ("PER",)}
+    places = [(sentence.document, sentence.position) for sentence in read_corpus(tmp_path / "two.jsonl")]
+    assert places == [("text.txt", number) for number in range(100)]
 
 
 @pytest.mark.parametrize(("identity", "batches"), [("same", 6), ("other settings", 10)])

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from weak_ner.corpus.schemes import TagReader
-from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.sentence import GOLD, Label, Sentence
 from weak_ner.corpus.tags import TagSet, tags_of
-from weak_ner.labeling.merging import GOLD, labels_in, merge
+from weak_ner.labeling.claims import labels_in
+from weak_ner.labeling.merging import merge
 
 TAG_SET = TagSet("AB")
 
@@ -16,9 +17,9 @@ def name(start, end, types="", source="s", **options):
     return Label(start, end, tuple(types), source, **options)
 
 
-def merged(labels, length=3, types=()):
-    sentence = Sentence(["w"] * length, ["?"] * length)
-    merge(sentence, labels, types)
+def merged(labels, length=3, types="A"):
+    sentence = Sentence(["w"] * length, ["?"] * length, sources={"s": tuple(types)})
+    merge(sentence, labels)
     return sentence
 
 
@@ -39,6 +40,7 @@ def merged(labels, length=3, types=()):
         ([name(0, 2, "A", GOLD), name(0, 2, "B"), name(1, 3, "A")], "B-A I-A ?"),
         ([name(0, 2, "", GOLD), name(0, 2, "B")], "B-B I-B ?"),
         ([name(0, 3, "A", outside=True), name(0, 1, "A"), name(1, 2, "B")], "B-A|O B-B O"),
+        ([name(0, 3, "A", outside=True, optional=True), name(0, 1, "A")], "B-A O O"),
         ([name(0, 3, "A", GOLD, outside=True), name(0, 1, "A"), name(1, 2, "B")], "O B-B O"),
     ],
 )
@@ -49,7 +51,7 @@ def test_the_rule(labels, tags):
 def test_outside_needs_every_type_to_be_ruled_out():
     denials = [name(0, 2, "A", outside=True), name(1, 3, "B", outside=True)]
     sentence = merged(denials, types="AB")
-    assert (sentence.tags, sentence.labels) == (["?", "O", "?"], [])
+    assert (sentence.tags, sentence.labels) == (["?", "O", "?"], denials)
 
 
 def test_labels_are_recovered_from_masks():

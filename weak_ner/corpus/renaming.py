@@ -45,6 +45,7 @@ class Renaming:
         if self.names:
             sentence.tags = list(map(self.tag, sentence.tags))
             sentence.labels = self.labels(sentence.labels)
+            sentence.sources = {source: self.types(types) for source, types in sentence.sources.items()}
         return sentence
 
 

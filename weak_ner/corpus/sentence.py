@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MAX_TOKENS = 1_000_000  # in one sentence of a file
+GOLD = "gold"  # the source whose claims are trusted in full
+Sources = dict[str, tuple[str, ...]]  # each source's name, and the types that it knows
 
 
 class Label(NamedTuple):
@@ -14,7 +16,7 @@ class Label(NamedTuple):
     types: tuple[str, ...]  # any one of these; empty for a name of unknown type
     source: str
     confidence: float = 1.0
-    optional: bool = False  # the phrase may also be no name at all
+    optional: bool = False  # the phrase may also be no name at all; with `outside`, it may just be "not matched"
     outside: bool = False  # the opposite claim: these tokens are in no name of these types
 
 
@@ -26,11 +28,18 @@ class Sentence:
     offsets: list[tuple[int, int]] | None = None  # of each token in `text`
     document: str | None = None  # the article or file that the sentence came from
     language: str | None = None
-    labels: list[Label] = field(default_factory=list)  # where the tags came from
+    labels: list[Label] = field(default_factory=list)  # every source's claims, of which `tags` is the merged view
     confidence: float | None = None  # Cao et al. 2019, Eq 2
     coverage: float | None = None  # Cao et al. 2019, Eq 3
     characters: bool = False  # the tokens are single characters
+    sources: Sources = field(default_factory=dict)  # that read it. Sentences share these, so replace, never change one
+    position: int | None = None  # among the sentences of its document, from 0
     line: int = field(default=0, compare=False)  # in the file it was read from, for error messages
+
+    @property
+    def names(self) -> list[Label]:
+        """The labels that claim a name."""
+        return [label for label in self.labels if not label.outside]
 
     def located(self) -> tuple[str, list[tuple[int, int]]]:
         """The text and each token's range in it. Where the text is unknown, it is the tokens joined by spaces."""

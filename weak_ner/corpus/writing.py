@@ -86,7 +86,7 @@ def _json_lines(record: Callable[[Sentence], dict[str, Any]]) -> Callable[[Itera
 
 _ORIGINS: Loss = (
     "where labels came from, their confidence, the document or the language",
-    lambda s: s.labels or s.confidence is not None or s.document or s.language,
+    lambda s: s.labels or s.sources or s.confidence is not None or s.document or s.language,
 )
 _SPACING: Loss = ("the text's own spacing", lambda s: s.text is not None and s.text != " ".join(s.tokens))
 _BREAKS: Loss = ("tabs and line ends inside tokens", lambda s: not set("\t\n\r").isdisjoint("".join(s.tokens)))

@@ -1,8 +1,10 @@
 """`weak-ner label` as a job: files in, batches through the sources on any executor, a corpus out."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -12,21 +14,26 @@ from typing import NamedTuple
 import orjson
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.files import STANDARD_STREAM, atomic_output
+from weak_ner.corpus.files import STANDARD_STREAM, PathLike, atomic_output
 from weak_ner.corpus.formats.passages import Passage
 from weak_ner.corpus.options import GUESS, ReadingOptions
-from weak_ner.corpus.reading import choose_tokenizer, read_inputs
+from weak_ner.corpus.reading import choose_tokenizer, read_corpus, read_inputs
 from weak_ner.corpus.renaming import Renaming
-from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tags import UNKNOWN, types_in
+from weak_ner.corpus.sentence import GOLD, Sentence
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.corpus.writing import FORMATS, format_of
 from weak_ner.jobs.executor import Executor
 from weak_ner.jobs.parts import Parts
+from weak_ner.labeling.claims import INPUT, FileSources, source_names
+from weak_ner.labeling.joining.join import Join
+from weak_ner.labeling.joining.spool import Spool
 from weak_ner.labeling.labeler import label_sentences
 from weak_ner.labeling.sources import Source
 
 _SAMPLE = 200_000  # characters
+# A worker cannot know how many sentences precede its batch. It counts its own from -1 down; the job adds the rest.
+_POSITION_IN_BATCH = re.compile(rb',"position":-(\d+)')
 Item = Sentence | Passage
 
 
@@ -37,6 +44,7 @@ class Settings:
     renaming: Renaming = field(default_factory=Renaming)
     only_matched: bool = False
     reading: ReadingOptions = GUESS
+    label_files: tuple[tuple[str | None, str], ...] = ()  # other labellings of the input: a name, if given, and a path
     batch_size: int = 200_000  # in characters, roughly: the unit of work, of progress and of resuming
 
 
@@ -50,7 +58,8 @@ class Summary:
 
 class _Batch(NamedTuple):
     items: list[Item]
-    gold_types: tuple[str, ...]
+    own: FileSources  # of its input
+    opens_input: bool
 
 
 class LabelJob:
@@ -58,6 +67,7 @@ class LabelJob:
 
     def __init__(self, inputs: Sequence[str], out: str, settings: Settings) -> None:
         self._inputs, self._out, self._settings = inputs, out, settings
+        self._label_paths = [path for _, path in settings.label_files]
         self._format = format_of(out) or "jsonl"
         if self._format not in ("jsonl", "conll"):
             raise InputError(f"{out}: write a .jsonl or .conll file, and make other formats with `weak-ner convert`.")
@@ -70,13 +80,47 @@ class LabelJob:
         return read_inputs(path, self._settings.reading, tokenizer)
 
     def _batches(self) -> Iterator[_Batch]:
-        settings = self._settings
-        for items in chain([self._first], (self._read(path, self.tokenizer) for path in self._inputs[1:])):
+        settings, names = self._settings, source_names([*self._inputs, *self._label_paths])
+        trusted = settings.input_labels == "gold"
+        sources = [FileSources(names[path], trusted, may_be_text=True) for path in self._inputs]
+        read = chain([self._first], (self._read(path, self.tokenizer) for path in self._inputs[1:]))
+        inputs: Iterable[Iterator[Item]] = map(self._prepared, read, sources)
+        if settings.label_files:
+            inputs = self._with_label_files(inputs, sources, names)
+        for items, own in zip(inputs, sources, strict=True):
             head = next(in_batches(items, 10 * _SAMPLE), [])
-            tags = {tag for item in head if isinstance(item, Sentence) for tag in item.tags}
-            types = settings.renaming.types(sorted({name for tag in tags for name in types_in(tag)}))
-            for batch in in_batches(chain(head, items), settings.batch_size):
-                yield _Batch(batch, types if settings.input_labels == "gold" else ())
+            own.survey(item for item in head if isinstance(item, Sentence))
+            for number, batch in enumerate(in_batches(chain(head, items), settings.batch_size)):
+                own.survey(item for item in batch if isinstance(item, Sentence))
+                yield _Batch(batch, deepcopy(own), number == 0)
+
+    def _prepared(self, items: Iterator[Item], own: FileSources) -> Iterator[Item]:
+        """With as much of their own labels as the settings ask for."""
+        settings = self._settings
+        for item in items:
+            if isinstance(item, Sentence):
+                if item.document is not None and item.document.isdigit() and len(self._inputs) > 1:
+                    item.document = f"{own.name}: {item.document}"  # column files all number theirs from 1
+                if settings.input_labels == "ignore":
+                    item.tags, item.labels, item.sources = [UNKNOWN] * len(item.tokens), [], {}
+                elif settings.input_labels == "weak":
+                    _distrust(item)
+                settings.renaming.sentence(item)
+            yield item
+
+    def _with_label_files(
+        self, inputs: Iterable[Iterator[Item]], sources: list[FileSources], names: dict[PathLike, str]
+    ) -> Iterator[Iterator[Item]]:
+        settings, texts, files = self._settings, [], []
+        with ExitStack() as stack:
+            for path, items, own in zip(self._inputs, inputs, sources, strict=True):
+                sentences = (sentence for item in items for sentence in _sentences(item, self.tokenizer))
+                texts.append(stack.enter_context(Spool(path, sentences, deepcopy(own))))
+            for name, path in settings.label_files:
+                read = map(settings.renaming.sentence, read_corpus(path, settings.reading, self.tokenizer))
+                own = FileSources(name or names[path], trusted=name == GOLD)
+                files.append(stack.enter_context(Spool(path, map(_as_plain, read) if name else read, own)))
+            yield from map(Join(files, texts).sentences, texts)
 
     def run(
         self,
@@ -93,7 +137,7 @@ class LabelJob:
             if STANDARD_STREAM in (self._out, *self._inputs) or out.exists() and not out.is_file():
                 results = executor.map(work, self._batches(), build_sources)
             else:
-                files = [*map(Path, self._inputs), *identity[0]]
+                files = [*map(Path, [*self._inputs, *self._label_paths]), *identity[0]]
                 parts = Parts(out.with_name(f".{out.name}.parts"), files, (self._settings, identity[1]))
                 results = parts.map(executor, "labelled", work, self._batches(), build_sources)
                 summary.resumed = parts.path("labelled", 0).exists()
@@ -104,9 +148,13 @@ class LabelJob:
                     )
                 )
             with atomic_output(self._out) as stream:
+                before = 0
                 for result in results:
                     counts, _, lines = result.partition(b"\n")
-                    totals, labels, types = orjson.loads(counts)
+                    totals, labels, types, opens_input = orjson.loads(counts)
+                    before = 0 if opens_input else before
+                    lines = _shifted(lines, before) if self._format == "jsonl" else lines
+                    before += totals["read"]
                     summary.totals.update(totals)
                     summary.labels.update({(source, name): count for source, name, count in labels})
                     summary.types.update(types)
@@ -135,20 +183,41 @@ def _label_batch(
     settings: Settings, tokenizer: Tokenizer, format_name: str, sources: Sequence[Source], batch: _Batch
 ) -> bytes:
     """A line of counts, and then the sentences as they will be written."""
-    sentences = [sentence for item in batch.items for sentence in _sentences(item, settings, tokenizer)]
-    label_sentences(sentences, sources, batch.gold_types)
-    kept = [sentence for sentence in sentences if sentence.labels] if settings.only_matched else sentences
+    sentences = [batch.own.fill_in(sentence) for item in batch.items for sentence in _sentences(item, tokenizer)]
+    for number, sentence in enumerate(sentences, 1):
+        if sentence.document is None:
+            sentence.document, sentence.position = batch.own.name, -number
+    label_sentences(sentences, sources)
+    kept = [one for one in sentences if set(one.tags) - {OUTSIDE, UNKNOWN}] if settings.only_matched else sentences
     totals = {"read": len(sentences), "written": len(kept), "tokens": sum(len(s.tokens) for s in sentences)}
-    claims = Counter((label.source, label.types) for sentence in kept for label in sentence.labels)
+    claims = Counter((label.source, label.types) for one in kept for label in one.labels if not label.outside)
     labels = [(source, "|".join(types) or UNKNOWN, count) for (source, types), count in claims.items()]
-    counts = orjson.dumps([totals, labels, [name for source in sources for name in source.types]])
+    counts = orjson.dumps([totals, labels, [name for source in sources for name in source.types], batch.opens_input])
     return b"".join([counts, b"\n", *FORMATS[format_name].encode(kept)])
 
 
-def _sentences(item: Item, settings: Settings, tokenizer: Tokenizer) -> list[Sentence]:
+def _shifted(lines: bytes, before: int) -> bytes:
+    return _POSITION_IN_BATCH.sub(lambda match: b',"position":%d' % (before + int(match[1]) - 1), lines)
+
+
+def _sentences(item: Item, tokenizer: Tokenizer) -> list[Sentence]:
     if isinstance(item, Passage):
         return item.sentences(tokenizer)
-    if settings.input_labels == "ignore":
-        item.tags, item.labels = [UNKNOWN] * len(item.tokens), []
     item.language, item.characters = tokenizer.language or item.language, tokenizer.by_character
-    return [settings.renaming.sentence(item)] if item.tokens else []
+    return [item] if item.tokens else []
+
+
+def _as_plain(sentence: Sentence) -> Sentence:
+    """A file that is given a name is one source, whatever it records."""
+    sentence.labels, sentence.sources = [], {}
+    return sentence
+
+
+def _distrust(sentence: Sentence) -> None:
+    """Makes the sentence's gold one more source."""
+    sentence.labels = [
+        label._replace(source=INPUT, optional=label.optional or label.outside) if label.source == GOLD else label
+        for label in sentence.labels
+    ]
+    if GOLD in sentence.sources:
+        sentence.sources = {INPUT if source == GOLD else source: types for source, types in sentence.sources.items()}

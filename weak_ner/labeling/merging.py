@@ -1,39 +1,39 @@
 """Turning the labels of several sources into one tag mask a token.
 
 Gold wins. Labels on the same tokens whose types are compatible intersect. On a conflict of type or boundary every
-reading stays a legal path. A source's claim that tokens are outside any name counts only for the types that it has.
+reading stays a legal path. A source's claim that tokens are outside any name counts only for the types that it has,
+and contradicts no name if it may just mean "not matched".
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache, reduce
 from itertools import groupby
+from operator import and_
 
-from weak_ner.corpus.sentence import Label, Sentence
-from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, types_in
+from weak_ner.corpus.sentence import GOLD, Label, Sentence
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 
-GOLD = "gold"  # the source of labels that are trusted in full
+Marks = dict[str, int]  # for each type, a bit for each token that some source puts outside all names of it
 
 
-def merge(sentence: Sentence, labels: Iterable[Label], types: Collection[str] = ()) -> None:
+def merge(sentence: Sentence, labels: Iterable[Label]) -> None:
     """Adds `labels` to those of the sentence, and sets the tags of the tokens that they touch.
 
-    A token that no name covers keeps its tag, or becomes `O` if sources rule out all of `types` there.
+    A token that no name covers is `O` if every type of the sentence's sources is ruled out there.
     """
-    names = list(labels)
-    denials = [label for label in names if label.outside]
-    if denials:
-        names = [label for label in names if not label.outside]
-    names = sorted(dict.fromkeys(sentence.labels + names) if sentence.labels else names)
-    tags = sentence.tags
-    denied = _denied_types(denials, len(tags)) if denials else None
-    if denials:
-        names = _allowed_by_gold(names, denials, len(tags))
-    kept: list[Label] = []
     old = set(sentence.labels)
+    claims = list(dict.fromkeys([*sentence.labels, *labels]) if old else labels)
+    names = sorted([label for label in claims if not label.outside])
+    denials = [label for label in claims if label.outside] if len(names) < len(claims) else []
+    sentence.labels = names + denials
+    tags = sentence.tags
+    denied = _marks([label for label in denials if not label.optional]) if denials else None
+    if denied:
+        names = _allowed_by_gold(names, _marks([label for label in denials if label.source == GOLD]))
     for cluster in _clusters(names):
-        if len(cluster) == 1 and not denied:
+        if not denied and (len(cluster) == 1 or len({(label[:3], label.optional) for label in cluster}) == 1):
             start, end, own_types, _, _, optional, _ = cluster[0]
-            if not old or cluster[0] not in old:
+            if not old or not old.issuperset(cluster):
                 first, rest = _masks(own_types, optional)
                 tags[start:end] = [first] + [rest] * (end - start - 1)
         else:
@@ -42,48 +42,43 @@ def merge(sentence: Sentence, labels: Iterable[Label], types: Collection[str] = 
             if not old.issuperset(cluster) or denied and readings != _readings(cluster, None):
                 for part in _clusters(readings):
                     _write(part, tags)
-        kept += cluster
-    sentence.labels = kept
-    if denied:
-        wanted = frozenset(types)
-        for position, ruled_out in enumerate(denied):
-            if ruled_out and tags[position] == UNKNOWN and wanted <= ruled_out:
-                tags[position] = OUTSIDE
+    if denials:
+        wanted = {name for types in sentence.sources.values() for name in types}
+        ruled_out = f"{_ruled_out(wanted, _marks(denials)):0{len(tags)}b}"[::-1]
+        for position, tag in enumerate(tags):
+            if tag in (OUTSIDE, UNKNOWN):
+                tags[position] = OUTSIDE if ruled_out[position] == "1" else UNKNOWN
 
 
-def labels_in(tags: Sequence[str], source: str) -> list[Label]:
-    """The labels that some masks stand for, where a corpus has not recorded them."""
-    labels: list[Label] = []
-    for position, tag in enumerate(tags):
-        if tag in (OUTSIDE, UNKNOWN):
-            continue
-        options = tag.split("|")
-        if labels and labels[-1].end == position and any(option[0] == "I" for option in options):
-            labels[-1] = labels[-1]._replace(end=position + 1)
-        else:
-            types = () if any(option[2:] == UNKNOWN for option in options) else types_in(tag)
-            labels.append(Label(position, position + 1, types, source, optional=OUTSIDE in options))
-    return labels
-
-
-def _denied_types(denials: list[Label], length: int) -> list[frozenset[str]]:
-    denied: list[frozenset[str]] = [frozenset()] * length
+def _marks(denials: list[Label]) -> Marks:
+    by_types: dict[tuple[str, ...], int] = {}
     for label in denials:
-        types = frozenset(label.types)
-        denied[label.start : label.end] = [old | types if old else types for old in denied[label.start : label.end]]
-    return denied
+        by_types[label.types] = by_types.get(label.types, 0) | (1 << label.end) - (1 << label.start)
+    marks: Marks = {}
+    for types, bits in by_types.items():
+        for name in types:
+            marks[name] = marks.get(name, 0) | bits
+    return marks
 
 
-def _is_denied(label: Label, denied: list[frozenset[str]]) -> bool:
-    return bool(label.types) and any(types.issuperset(label.types) for types in denied[label.start : label.end])
+def _ruled_out(types: Collection[str], marks: Marks) -> int:
+    return reduce(and_, (marks.get(name, 0) for name in types)) if types else 0
 
 
-def _allowed_by_gold(names: list[Label], denials: list[Label], length: int) -> list[Label]:
-    denied = _denied_types([label for label in denials if label.source == GOLD], length)
+def _touches(label: Label, bits: int) -> bool:
+    return bool(bits & (1 << label.end) - (1 << label.start))
+
+
+def _is_denied(label: Label, denied: Marks) -> bool:
+    return _touches(label, _ruled_out(label.types, denied))
+
+
+def _allowed_by_gold(names: list[Label], denied: Marks) -> list[Label]:
     return [
         name
         for name in names
-        if not _is_denied(name, denied) and not (_is_phrase(name) and any(denied[name.start : name.end]))
+        if not _is_denied(name, denied)
+        and not (_is_phrase(name) and any(_touches(name, bits) for bits in denied.values()))
     ]
 
 
@@ -109,6 +104,8 @@ def _clusters(labels: list[Label]) -> Iterator[list[Label]]:
 def _after_gold(cluster: list[Label]) -> list[Label]:
     """Less the labels that contradict a gold one."""
     gold = {position: label for label in cluster if label.source == GOLD for position in range(label.start, label.end)}
+    if not gold:
+        return cluster
 
     def agrees(label: Label, trusted: Label) -> bool:
         shares_a_type = not label.types or not trusted.types or not set(label.types).isdisjoint(trusted.types)
@@ -121,7 +118,7 @@ def _after_gold(cluster: list[Label]) -> list[Label]:
     ]
 
 
-def _readings(cluster: list[Label], denied: list[frozenset[str]] | None) -> list[Label]:
+def _readings(cluster: list[Label], denied: Marks | None) -> list[Label]:
     """One label for each distinct range."""
     readings = []
     for (start, end), group in groupby(cluster, key=lambda label: label[:2]):

@@ -34,14 +34,27 @@ def split_argument(argument: str) -> tuple[str | None, str]:
 
 def read_dictionary(path: PathLike, entity_type: str | None = None, reading: ReadingOptions = GUESS) -> Iterator[Entry]:
     """Names with their types. With `entity_type`, every name has that one."""
-    if os.path.isdir(path):
-        files = [file for file in sorted(Path(path).iterdir()) if file.is_file() and not _is_clutter(file)]
-        entries = chain.from_iterable(_read_file(file, reading, entity_type, plain_name(file).stem) for file in files)
-    else:
-        entries = chain(_read_file(path, reading, entity_type))
-    if (first := next(entries, None)) is None:
+    return chain.from_iterable(entries for _, entries in read_lists(path, entity_type, reading))
+
+
+def read_lists(
+    path: PathLike, entity_type: str | None, reading: ReadingOptions
+) -> Iterator[tuple[Path, Iterator[Entry]]]:
+    """As `read_dictionary`, file by file."""
+    is_empty = True
+    for file in list_files(path):
+        entries = _read_file(file, reading, entity_type, plain_name(file).stem if os.path.isdir(path) else None)
+        if first := next(entries, None):
+            is_empty = False
+            yield file, chain([first], entries)
+    if is_empty:
         raise InputError(f"{path} holds no names.")
-    return chain([first], entries)
+
+
+def list_files(path: PathLike) -> list[Path]:
+    if not os.path.isdir(path):
+        return [Path(path)]
+    return [file for file in sorted(Path(path).iterdir()) if file.is_file() and not _is_clutter(file)]
 
 
 def _is_clutter(file: Path) -> bool:

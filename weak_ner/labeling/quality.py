@@ -23,7 +23,7 @@ def score(sentence: Sentence) -> None:
     tags = sentence.tags
     confidences: dict[int, float] = {}
     for label in sentence.labels:
-        if label.types:
+        if label.types and not label.outside:
             for position in range(label.start, label.end):
                 if is_typed(tags[position]):
                     confidences[position] = max(label.confidence, confidences.get(position, 0.0))

@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from weak_ner.corpus.renaming import Renaming
-from weak_ner.corpus.sentence import Label
+from weak_ner.corpus.sentence import Label, Sources
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.labeling.matching import Matcher
 
+_Claim = tuple[tuple[str, ...], str, float, bool]  # a label, less its range
+
 
 class Source(Protocol):
-    """Anything that makes claims about tokens."""
+    """Anything that makes claims about tokens. With a `name`, it is known to have read the text where it finds none."""
 
     @property
     def types(self) -> Collection[str]:
@@ -38,8 +40,9 @@ class Dictionary:
         )
         self._matcher = Matcher(numbered, ignore_case, characters)
         self._kinds = list(kinds)
-        self._claims: dict[tuple[int, ...], tuple[tuple[str, ...], str, float, bool]] = {}
+        self._claims: dict[tuple[int, ...], list[_Claim]] = {}
         self.types = sorted({entity_type for _, entity_type in kinds} - {UNKNOWN})
+        self.lists: Sources = {source: types for types, source, _, _ in self._claims_of(tuple(kinds.values()))}
 
     def __len__(self) -> int:
         return len(self._matcher)
@@ -47,14 +50,20 @@ class Dictionary:
     def label_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[Label]]:
         claims = self._claims
         return [
-            [Label(start, end, *(claims.get(kinds) or self._claim(kinds))) for start, end, kinds in matches]
+            [
+                Label(start, end, *claim)
+                for start, end, kinds in matches
+                for claim in claims.get(kinds) or self._claims_of(kinds)
+            ]
             for matches in self._matcher.find(sentences)
         ]
 
-    def _claim(self, kinds: tuple[int, ...]) -> tuple[tuple[str, ...], str, float, bool]:
-        sources, types = zip(*(self._kinds[kind] for kind in kinds), strict=True)
-        named = tuple(sorted(set(types) - {UNKNOWN}))
-        self._claims[kinds] = named, "+".join(dict.fromkeys(sources)), 1.0, not named
+    def _claims_of(self, kinds: tuple[int, ...]) -> list[_Claim]:
+        """One for each list that has the name."""
+        types: dict[str, set[str]] = {}
+        for source, entity_type in map(self._kinds.__getitem__, kinds):
+            types.setdefault(source, set()).update({entity_type} - {UNKNOWN})
+        self._claims[kinds] = [(tuple(sorted(named)), source, 1.0, not named) for source, named in types.items()]
         return self._claims[kinds]
 
 
@@ -64,6 +73,7 @@ class Renamed:
     def __init__(self, source: Source, renaming: Renaming) -> None:
         self._source = source
         self._renaming = renaming
+        self.name = getattr(source, "name", None)
         self.types = renaming.types(source.types)
 
     def label_tokens(self, sentences: list[list[str]]) -> list[list[Label]]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import weak_ner
 from weak_ner.corpus.sentence import Label
-from weak_ner.labeling.labeler import outside_labels
+from weak_ner.labeling.claims import outside_labels
 
 
 class ArchiveTeacher:
     def __init__(self, path: Path, min_confidence: float) -> None:
         self._tagger = weak_ner.load(path)
-        self._name = path.resolve().parent.name if path.name == "model.tar.gz" else path.name
+        self.name = path.resolve().parent.name if path.name == "model.tar.gz" else path.name
         self._min_confidence = min_confidence
         self.types = tuple(self._tagger.types)
 
@@ -20,6 +20,6 @@ class ArchiveTeacher:
             is_outside = [True] * len(tokens)
             for name in names:
                 is_outside[name.start : name.end] = [False] * (name.end - name.start)
-            sure = [name._replace(source=self._name) for name in names if name.confidence >= self._min_confidence]
-            results.append(sure + outside_labels(is_outside, self.types, self._name))
+            sure = [name._replace(source=self.name) for name in names if name.confidence >= self._min_confidence]
+            results.append(sure + outside_labels(is_outside, self.types, self.name))
         return results

@@ -11,7 +11,7 @@ from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.schemes import TagReader
 from weak_ner.corpus.sentence import Label
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, spans_of
-from weak_ner.labeling.labeler import outside_labels
+from weak_ner.labeling.claims import outside_labels
 
 # Labels that stand for padding, special tokens or a word's later pieces.
 _FILLER = re.compile(r"\[\w+\]|</?\w+>|X|PAD|CLS|SEP|IGN(ORE)?|-100", re.IGNORECASE)
@@ -57,7 +57,7 @@ class HuggingFaceTeacher:
         self._model = model.to(self._device).eval()
         allow_fixed_point(self._model.base_model)
         freeze_all(self._model)
-        self._name = Path(name).name
+        self.name = Path(name).name
         self._min_confidence = min_confidence
         self._read_tag_names([model.config.id2label[number] for number in range(model.config.num_labels)])
         # RoBERTa's positions start at 2.
@@ -76,7 +76,7 @@ class HuggingFaceTeacher:
         except BadRow:
             kinds = []
         if OUTSIDE not in kinds:
-            raise InputError(f"{self._name} has the labels {', '.join(tags[:5])}, not tags such as O and B-PER.")
+            raise InputError(f"{self.name} has the labels {', '.join(tags[:5])}, not tags such as O and B-PER.")
         self.types = tuple(sorted(set(kinds) - {OUTSIDE, UNKNOWN}))
         self._same_kind = np.equal.outer(np.array(kinds, dtype=object), np.array(kinds, dtype=object))
 
@@ -97,7 +97,7 @@ class HuggingFaceTeacher:
         confidence = (probabilities[firsts] * self._same_kind[best]).sum(axis=1).clip(max=1)
         tags = self._tag_reader.read([self._tags[number] for number in best.tolist()])
         labels = [
-            Label(int(words[start]), int(words[end - 1]) + 1, (name,), self._name, lowest)
+            Label(int(words[start]), int(words[end - 1]) + 1, (name,), self.name, lowest)
             for start, end, name in spans_of(tags)
             if (lowest := float(confidence[start:end].min())) >= self._min_confidence
         ]
@@ -105,7 +105,7 @@ class HuggingFaceTeacher:
         is_outside[words] = np.array([tag == OUTSIDE for tag in tags], dtype=bool) & (
             confidence >= self._min_confidence
         )
-        return labels + outside_labels(is_outside.tolist(), self.types, self._name)
+        return labels + outside_labels(is_outside.tolist(), self.types, self.name)
 
     def _classify(self, pieces: list[list[int]]) -> list[np.ndarray]:
         """For each sentence, (pieces, tags)."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.sentence import Label
-from weak_ner.labeling.labeler import outside_labels
+from weak_ner.labeling.claims import outside_labels
 
 
 def _refuse_foreign_parts(folder: Path) -> None:
@@ -50,7 +50,7 @@ class SpacyTeacher:
             self._pipeline = spacy.load(folder or name, exclude=["tokenizer"])
         except (OSError, ValueError, ImportError) as error:
             raise InputError(f"spaCy cannot load {name}: {error}") from error
-        self._name = Path(name).name
+        self.name = Path(name).name
         # A rule that does not fire is no evidence that a token is no name.
         self._learnt_types = self._types_of({"ner", "beam_ner"})
         self.types = self._types_of({"ner", "beam_ner", "entity_ruler", "span_ruler", "future_entity_ruler"})
@@ -69,8 +69,8 @@ class SpacyTeacher:
         results = []
         for tokens, document in zip(sentences, self._pipeline.pipe(documents), strict=True):
             if len(document) != len(tokens):
-                raise InputError(f"The spaCy pipeline {self._name} merges tokens. Remove the component that does.")
-            names = [Label(name.start, name.end, (name.label_,), self._name) for name in document.ents]
+                raise InputError(f"The spaCy pipeline {self.name} merges tokens. Remove the component that does.")
+            names = [Label(name.start, name.end, (name.label_,), self.name) for name in document.ents]
             is_outside = [not token.ent_type for token in document]
-            results.append(names + outside_labels(is_outside, self._learnt_types, self._name))
+            results.append(names + outside_labels(is_outside, self._learnt_types, self.name))
         return results

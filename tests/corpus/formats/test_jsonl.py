@@ -25,12 +25,27 @@ def test_the_stored_sample_of_format_1_still_loads():
         "en",
     )
     assert (second.characters, second.labels[0].optional, second.line) == (True, True, 2)
-    assert to_line(first) + to_line(second) == SAMPLE.read_bytes()
+    assert to_line(first) + to_line(second) == SAMPLE.read_bytes().replace(b'format":1', b'format":2')
+
+
+def test_the_stored_sample_of_format_2_still_loads():
+    path = SAMPLE.with_name("format-2.jsonl")
+    (sentence,) = read_corpus(path)
+    assert sentence.labels == [
+        Label(0, 1, ("PER",), "tagger", 0.75),
+        Label(2, 3, ("FOOD",), "FOOD.txt"),
+        Label(1, 3, ("LOC", "PER"), "tagger", outside=True),
+        Label(0, 1, ("PER",), "rules.conll", optional=True, outside=True),
+        Label(2, 3, ("PER",), "rules.conll", optional=True, outside=True),
+    ]
+    assert sentence.sources == {"tagger": ("LOC", "PER"), "FOOD.txt": ("FOOD",), "rules.conll": ("PER",), "terms": ()}
+    assert (sentence.document, sentence.position) == ("notes.txt", 4)
+    assert to_line(sentence) == path.read_bytes()
 
 
 def test_a_newer_format_is_refused_by_name_even_when_skipping(read):
-    with pytest.raises(InputError, match="line 1: the corpus is in format 2, and this release reads format 1"):
-        read('{"tokens": ["a"], "weak_ner_format": 2}', skip_bad_rows=True)
+    with pytest.raises(InputError, match="line 1: the corpus is in format 3, and this release reads formats 1 and 2"):
+        read('{"tokens": ["a"], "weak_ner_format": 3}', skip_bad_rows=True)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +75,11 @@ def test_the_shapes_of_a_json_corpus(read, monkeypatch, text):
         ('{"tokens": ["a"], "tags": [["O"]]}', ".* is not a name"),
         ('{"tokens": ["a"], "spans": [[0, 1, "X"]]}', 'expected "tokens" and "tags"'),
         ('{"tokens": ["a"], "labels": [{"start": 0}], "tags": ["O"], "weak_ner_format": 1}', ".* is malformed"),
+        ('{"tokens": ["a"], "sources": {"X": "list"}, "weak_ner_format": 2}', ".* is malformed"),
+        (
+            '{"tokens": ["a"], "outside": [{"ranges": [[0, 2]], "types": [], "source": ""}], "weak_ner_format": 2}',
+            "a label",
+        ),
         ('{"tokens": ["a"', "not valid JSON"),
         ("[" * 10_000, "not valid JSON"),
         ("3", "not a JSON object"),

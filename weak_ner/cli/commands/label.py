@@ -18,6 +18,13 @@ from weak_ner.corpus.options import ReadingOptions
 @click.option("--dictionary-from", "seeds", metavar="CORPUS", multiple=True, help="Match the names of this corpus.")
 @click.option("--phrases", metavar="PATH", multiple=True, help="A list of phrases that may be names, of any type.")
 @click.option(
+    "--labels",
+    "label_files",
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="A labelling of the input's text that was made elsewhere, in any corpus format.",
+)
+@click.option(
     "--model",
     "models",
     metavar="NAME_OR_PATH",
@@ -45,7 +52,7 @@ from weak_ner.corpus.options import ReadingOptions
 @options.tokenized_option
 @options.language_option
 @options.characters_option
-@options.reading_options("inputs", "dictionaries", "seeds", "phrases")
+@options.reading_options("inputs", "dictionaries", "seeds", "phrases", "label_files")
 @parallel_options
 @options.force_option
 def label(
@@ -54,6 +61,7 @@ def label(
     dictionaries: tuple[str, ...],
     seeds: tuple[str, ...],
     phrases: tuple[str, ...],
+    label_files: tuple[str, ...],
     models: tuple[str, ...],
     min_confidence: float,
     ignore_case: bool,
@@ -83,16 +91,21 @@ def label(
     from weak_ner.jobs.executor import Executor
     from weak_ner.labeling.dictionaries import DictionaryFiles
     from weak_ner.labeling.job import LabelJob, Settings
+    from weak_ner.labeling.name_lists import split_argument
     from weak_ner.teachers.loading import with_teachers
 
-    if not (dictionaries or seeds or phrases or models):
-        raise click.UsageError("Name a source of labels: --dictionary, --dictionary-from, --phrases or --model.")
+    if not (dictionaries or seeds or phrases or label_files or models):
+        raise click.UsageError(
+            "Name a source of labels: --dictionary, --dictionary-from, --phrases, --labels or --model."
+        )
     gc.set_threshold(100_000)  # labelling makes millions of small objects, and no cycles
     files = DictionaryFiles(dictionaries, seeds, phrases, ignore_case)
     source_paths = [*files.paths, *filter(Path.exists, map(Path, models))]
-    check_output(out, [*inputs, *source_paths], force)
+    labellings = tuple(map(split_argument, label_files))
+    check_output(out, [*inputs, *source_paths, *(path for _, path in labellings)], force)
     renaming = Renaming(renamings)
-    settings = Settings(Tokenizer(language, characters, tokenized), input_labels, renaming, only_matched, reading)
+    tokenizer = Tokenizer(language, characters, tokenized)
+    settings = Settings(tokenizer, input_labels, renaming, only_matched, reading, labellings)
     job = LabelJob(inputs, out, replace(settings, batch_size=20_000) if models else settings)
     sources = files.load(renaming, job.tokenizer.by_character, reading)
     # One copy of a model already keeps all cores busy.

@@ -21,7 +21,7 @@ class ColumnReader:
     def __init__(self, path: PathLike, layout: Layout, head: str) -> None:
         self._path = path
         self._layout = layout
-        self._documents = 0
+        self._documents = self._position = 0
         rows = self._rows(dict.fromkeys(head.split("\n")[layout.header_line :]), 1, tolerant=True)
         sample = (cells[layout.tag] for _, cells in rows if len(cells) == layout.width)
         self._tags = TagReader(sample, wary=layout.delimiter == " ")
@@ -72,8 +72,11 @@ class ColumnReader:
         return " " in paragraph or paragraph.count('"') > tokens.count('"') or DOCUMENT_START in tokens
 
     def _sentence(self, tokens: list[str], tags: list[str], line: int) -> Sentence:
-        document = str(self._documents) if self._documents else None
-        return Sentence(tokens, self._tags.read(tags), document=document, line=line)
+        sentence = Sentence(tokens, self._tags.read(tags), line=line)
+        if self._documents:
+            sentence.document, sentence.position = str(self._documents), self._position
+            self._position += 1
+        return sentence
 
     def _rows(self, lines: Iterable[str], first_line: int, tolerant: bool = False) -> Iterator[Row]:
         if not self._layout.is_table or self._layout.delimiter == " ":
@@ -118,7 +121,8 @@ class ColumnReader:
                 if tokens and not is_bad:
                     yield self._sentence(tokens, tags, start)
                 tokens, tags, start, is_bad = [], [], 0, False
-                self._documents += is_document_start
+                if is_document_start:
+                    self._documents, self._position = self._documents + 1, 0
                 if is_blank or is_document_start:
                     continue
             try:

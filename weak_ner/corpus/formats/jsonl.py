@@ -1,21 +1,23 @@
 """The project's own corpus format: JSON Lines, one sentence a line."""
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.schemes import TagReader
-from weak_ner.corpus.sentence import MAX_TOKENS, Label, Sentence
+from weak_ner.corpus.sentence import MAX_TOKENS, Label, Sentence, Sources
 from weak_ner.corpus.tags import UNKNOWN
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "weak_ner_format"
 TOKEN_KEYS = ("tokens", "words")
 TAG_KEYS = ("tags", "ner_tags", "ner", "labels")
 _OPTIONAL_FIELDS: dict[str, Any] = {
     "text": str,
     "document": str,
+    "position": int,
     "language": str,
     "confidence": int | float,
     "coverage": int | float,
@@ -29,13 +31,17 @@ def to_line(sentence: Sentence) -> bytes:
     if sentence.offsets is not None:
         record["offsets"] = sentence.offsets
     if sentence.labels:
-        record["labels"] = list(map(_label_record, sentence.labels))
+        _write_claims(sentence.labels, record)
+    if sentence.sources:
+        record["sources"] = _by_types(tuple(sentence.sources.items()))
     if sentence.confidence is not None:
         record["confidence"] = sentence.confidence and round(sentence.confidence, 4)
     if sentence.coverage is not None:
         record["coverage"] = sentence.coverage and round(sentence.coverage, 4)
     if sentence.document is not None:
         record["document"] = sentence.document
+    if sentence.position is not None:
+        record["position"] = sentence.position
     if sentence.language is not None:
         record["language"] = sentence.language
     if sentence.characters:
@@ -44,21 +50,50 @@ def to_line(sentence: Sentence) -> bytes:
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
 
 
-def _label_record(label: Label) -> dict[str, Any]:
-    start, end, types, source, confidence, optional, _ = label
-    record = {"start": start, "end": end, "types": types, "source": source}
-    if confidence != 1:
-        record["confidence"] = round(float(confidence), 4)
-    if optional:
-        record["optional"] = True
-    return record
+def _write_claims(labels: list[Label], record: dict[str, Any]) -> None:
+    """A source says the same of each range that is no name, so those ranges share one entry."""
+    names: list[dict[str, Any]] = []
+    outside: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for label in labels:
+        start, end, types, source, confidence, optional, is_outside = label
+        if is_outside:
+            entry = outside.setdefault(label[2:], {"ranges": [], "types": types, "source": source})
+            entry["ranges"].append((start, end))
+        else:
+            names.append(entry := {"start": start, "end": end, "types": types, "source": source})
+        if confidence != 1:
+            entry["confidence"] = round(float(confidence), 4)
+        if optional:
+            entry["optional"] = True
+    if names:
+        record["labels"] = names
+    if outside:
+        record["outside"] = list(outside.values())
+
+
+@lru_cache(maxsize=256)
+def _by_types(sources: tuple[tuple[str, tuple[str, ...]], ...]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for source, types in sources:
+        grouped.setdefault("|".join(types), []).append(source)
+    return grouped
+
+
+@lru_cache(maxsize=256)
+def _by_source(written: bytes) -> Sources:
+    sources = {}
+    for types, names in orjson.loads(written).items():
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise ValueError(names)
+        sources.update(dict.fromkeys(names, tuple(filter(None, types.split("|")))))
+    return sources
 
 
 def check_version(record: dict[str, Any]) -> None:
     version = record.get(VERSION_KEY, FORMAT_VERSION)
-    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+    if version not in (2, 1, "2", "1"):
         raise InputError(
-            f"the corpus is in format {version!r}, and this release reads format {FORMAT_VERSION}. Upgrade weak_ner."
+            f"the corpus is in format {version!r}, and this release reads formats 1 and 2. Upgrade weak_ner."
         )
 
 
@@ -102,11 +137,26 @@ def _read_origins(record: dict[str, Any], sentence: Sentence) -> None:
             sentence.offsets = [(start, end) for start, end in record["offsets"]]
             if len(sentence.offsets) != len(sentence.tokens):
                 raise BadRow(f"{len(sentence.tokens)} tokens but {len(sentence.offsets)} offsets")
-        for label in record.get("labels", ()):
-            start, end, types, source = int(label["start"]), int(label["end"]), tuple(label["types"]), label["source"]
-            if not 0 <= start < end <= len(sentence.tokens):
-                raise BadRow(f"a label on tokens {start} to {end} lies outside the sentence")
-            confidence = float(label.get("confidence", 1.0))
-            sentence.labels.append(Label(start, end, types, source, confidence, label.get("optional", False)))
-    except (KeyError, TypeError, ValueError):
-        raise BadRow('"offsets" or "labels" is malformed') from None
+        labels = sentence.labels
+        for entry in record.get("labels", ()):
+            labels.append(Label(int(entry["start"]), int(entry["end"]), *_claim(entry)))
+        for entry in record.get("outside", ()):
+            claim = _claim(entry)
+            labels += [Label(int(start), int(end), *claim, True) for start, end in entry["ranges"]]
+        if "sources" in record:
+            sentence.sources = _by_source(orjson.dumps(record["sources"]))
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise BadRow('"offsets", "labels", "outside" or "sources" is malformed') from None
+    for label in labels:
+        if not 0 <= label.start < label.end <= len(sentence.tokens):
+            raise BadRow(f"a label on tokens {label.start} to {label.end} lies outside the sentence")
+        if sentence.sources and label.source not in sentence.sources:
+            raise BadRow(f'a label is from {label.source!r}, which "sources" does not list')
+
+
+def _claim(entry: dict[str, Any]) -> tuple[tuple[str, ...], str, float, bool]:
+    types, source = entry["types"], entry["source"]
+    if not isinstance(types, list):
+        raise TypeError(types)
+    source + "".join(types)  # the quickest check that all are strings
+    return tuple(types), source, float(entry.get("confidence", 1.0)), bool(entry.get("optional"))

@@ -79,7 +79,8 @@ def build_corpus(parsed: Parsed, typing: Typing, out: Path, executor: Executor, 
 
         step = _step_name(parsed, typing, typed_only)
         tasks = zip(numbers, targets_by_part(index, numbers), strict=True)
-        state = partial(PartLabeller, parsed.parts, step, parsed.tokenizer, lexicon, typed_only)
+        types = tuple(sorted(+pages))
+        state = partial(PartLabeller, parsed.parts, step, parsed.tokenizer, lexicon, types, typed_only)
         done = parsed.parts.map(executor, step, PartLabeller.label, tasks, state)
         for _ in tqdm(done, desc="Labelling", total=len(numbers), unit="part", disable=None, leave=False):
             pass

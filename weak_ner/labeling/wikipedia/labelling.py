@@ -3,17 +3,18 @@
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from hashlib import blake2b
 
 from weak_ner.corpus.formats.jsonl import to_line
-from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.sentence import Label, Sentence, Sources
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.jobs.parts import Parts, write_whole
 from weak_ner.labeling import quality
 from weak_ner.labeling.merging import merge
 from weak_ner.labeling.wikipedia.articles import JOIN, Article
-from weak_ner.labeling.wikipedia.labels import all_labels, anchor_labels
+from weak_ner.labeling.wikipedia.labels import ANCHOR, SOURCES, all_labels, anchor_labels
 from weak_ner.labeling.wikipedia.lexicon import Lexicon
 from weak_ner.labeling.wikipedia.links import Targets
 from weak_ner.labeling.wikipedia.parsing import load_articles
@@ -27,6 +28,7 @@ class PartLabeller:
     step: str  # names this labelling's files among the parts
     tokenizer: Tokenizer
     lexicon: Lexicon | None  # None labels from anchors alone
+    types: tuple[str, ...]
     typed_only: bool
 
     def label(self, task: tuple[int, Targets]) -> bytes:
@@ -58,21 +60,25 @@ class PartLabeller:
         tokens = article.tokens()
         anchors = anchor_labels(article, tokens, targets)[::-1]
         labels = all_labels(article, tokens, targets, self.lexicon)[::-1] if self.lexicon else []
-        start = 1
+        anchors_alone, all_sources = {ANCHOR: self.types}, dict.fromkeys(SOURCES, self.types)
+        start, position = 1, 0
         while start < len(tokens):
             end = article.shapes.index(BREAK, start)
             words, own_anchors = tokens[start:end], _take(anchors, start, end)
+            make = partial(self._sentence, article, position, words)
             if self.lexicon:
                 typed = sum(label.end - label.start for label in own_anchors if label.types)
                 may_be_held_out = typed / len(words) >= quality.MIN_COVERAGE
-                anchored = self._sentence(article, words, own_anchors) if may_be_held_out else None
-                yield self._sentence(article, words, _take(labels, start, end)), anchored
+                anchored = make(own_anchors, anchors_alone) if may_be_held_out else None
+                yield make(_take(labels, start, end), all_sources), anchored
             else:
-                anchored = self._sentence(article, words, own_anchors)
+                anchored = make(own_anchors, anchors_alone)
                 yield anchored, anchored
-            start = end + 1
+            start, position = end + 1, position + 1
 
-    def _sentence(self, article: Article, tokens: list[str], labels: list[Label]) -> Sentence:
+    def _sentence(
+        self, article: Article, position: int, tokens: list[str], labels: list[Label], sources: Sources
+    ) -> Sentence:
         sentence = Sentence(
             tokens,
             [UNKNOWN] * len(tokens),
@@ -81,6 +87,8 @@ class PartLabeller:
             characters=self.tokenizer.by_character,
             confidence=0.0,
             coverage=0.0,
+            sources=sources,
+            position=position,
         )
         if labels:
             merge(sentence, labels)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from weak_ner.corpus.sentence import Label
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.labeling.wikipedia.articles import JOIN, Article
-from weak_ner.labeling.wikipedia.lexicon import GUESS, SUBJECT, Entry, Lexicon
+from weak_ner.labeling.wikipedia.lexicon import DICTIONARY, GUESS, SUBJECT, Entry, Lexicon
 from weak_ner.labeling.wikipedia.links import Targets
 from weak_ner.labeling.wikipedia.mentions import Mention, acronym_after
 from weak_ner.labeling.wikipedia.shapes import is_capitalised
 
-ANCHOR, SHORT_FORM = "anchor", "short form"
+ANCHOR, SIMILAR_PAGE, LINKED, SHORT_FORM = "anchor", "similar page", "linked in the article", "short form"
+SOURCES = (ANCHOR, SIMILAR_PAGE, SUBJECT, LINKED, SHORT_FORM, DICTIONARY, GUESS)
 
 
 def anchor_labels(article: Article, tokens: Sequence[str], targets: Targets) -> list[Label]:
@@ -35,7 +36,7 @@ def all_labels(article: Article, tokens: Sequence[str], targets: Targets, lexico
         target = targets.get((name, title)) if title else None
         entry = local.get(name) or lexicon.entries.get(name)
         if target and target.type and target.type != UNKNOWN:
-            entry = Entry(target.type, "similar page" if target.spread else ANCHOR, target.confidence)
+            entry = Entry(target.type, SIMILAR_PAGE if target.spread else ANCHOR, target.confidence)
         elif title and entry and entry.source not in (GUESS, SHORT_FORM):
             entry = None  # the link says that this is some other page's name
         if entry and entry.type != OUTSIDE and lexicon.fits(name, entry.type):
@@ -63,7 +64,7 @@ def _local_names(article: Article, tokens: Sequence[str], targets: Targets, lexi
         name = JOIN.join(tokens[start:end])
         target = targets.get((name, title))
         if target and target.type and target.type != UNKNOWN:
-            local.setdefault(name, Entry(target.type, "linked in the article"))
+            local.setdefault(name, Entry(target.type, LINKED))
     for name, entry in list(local.items()):
         local.setdefault(lexicon.core(name, entry.type), entry)
         if entry.type not in lexicon.capitalised_types:

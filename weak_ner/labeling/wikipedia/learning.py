@@ -10,7 +10,7 @@ from weak_ner.labeling.wikipedia.evidence import Evidence
 from weak_ner.labeling.wikipedia.guessing import guess_types
 from weak_ner.labeling.wikipedia.honorifics import honorifics_in_guesses, honorifics_in_text
 from weak_ner.labeling.wikipedia.index import Index
-from weak_ner.labeling.wikipedia.lexicon import GUESS, Entry, Lexicon, is_person
+from weak_ner.labeling.wikipedia.lexicon import DICTIONARY, GUESS, Entry, Lexicon, is_person
 from weak_ner.labeling.wikipedia.mentions import Mention, MentionFinder, NameSet
 from weak_ner.labeling.wikipedia.shapes import is_capitalised, shape
 from weak_ner.labeling.wikipedia.words import Words
@@ -121,7 +121,7 @@ def _heads(linked: Iterable[str], words: Words) -> set[tuple[str, str]]:
 
 def _add_linked_names(lexicon: Lexicon, linked: dict[str, _Linked]) -> None:
     typed = {
-        name: Entry(known.type, "dictionary", round(known.agreement, 4))
+        name: Entry(known.type, DICTIONARY, round(known.agreement, 4))
         for name, known in linked.items()
         if known.type and known.agreement >= MIN_AGREEMENT and len(name) > 1 and lexicon.fits(name, known.type)
     }

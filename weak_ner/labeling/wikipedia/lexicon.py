@@ -7,7 +7,7 @@ from weak_ner.labeling.wikipedia.articles import JOIN
 from weak_ner.labeling.wikipedia.mentions import MentionFinder
 from weak_ner.labeling.wikipedia.shapes import is_capitalised, shape
 
-SUBJECT, GUESS = "subject", "guess"  # two of the sources of labels
+SUBJECT, DICTIONARY, GUESS = "subject", "dictionary", "guess"  # some of the sources of labels
 
 
 class Entry(NamedTuple):

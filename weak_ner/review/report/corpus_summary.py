@@ -11,7 +11,7 @@ from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_typed
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling import quality
-from weak_ner.labeling.merging import labels_in
+from weak_ner.labeling.claims import labels_in
 from weak_ner.review.report.candidates import Candidate, find_candidates
 from weak_ner.review.report.disagreements import Disagreements
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
@@ -59,9 +59,9 @@ class CorpusSummary:
         sentence.characters |= self.characters
         mentions = labels_in(sentence.tags, UNRECORDED)
         sentence.labels = sentence.labels or mentions
-        if mentions:
-            for label in sentence.labels:
-                self.by_source[label.source][type_name(label)] += 1
+        for label in sentence.names:
+            self.by_source[label.source][type_name(label)] += 1
+        if sentence.labels:
             names = [(type_name(label), tuple(sentence.tokens[label.start : label.end])) for label in mentions]
             self.mentions.update([kind for kind, _ in names])
             self.names.update(names)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from weak_ner.corpus.excerpts import joined
 from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
 from weak_ner.review.report.sampling import Sample
 
 AGREE, TYPE, BOUNDS, NO_NAME = KINDS = ("agree", "on the type", "on the bounds", "on whether it is a name")
+_NO_NAME = (OUTSIDE, UNKNOWN)
 EXAMPLES = 8
 Sides = list[tuple[str, Excerpt]]  # each source, and the sentence with its label
 
@@ -42,7 +44,7 @@ class Disagreements:
 
     def add(self, sentence: Sentence) -> None:
         # A phrase that may be no name, of no type, claims nothing that another label could contradict.
-        labels = sorted(label for label in sentence.labels if label.types or not label.optional)
+        labels = sorted(label for label in sentence.names if label.types or not label.optional)
         reached = 0
         for index, label in enumerate(labels):
             following = index + 1
@@ -53,8 +55,8 @@ class Disagreements:
             reached = max(reached, label.end)
             if len(label.types) > 1:
                 self._count(sentence, TYPE, label)
-            # A corpus does not record who said O, but the mask shows that somebody did.
-            elif is_alone and not label.optional and sentence.tags[label.start].endswith("|O"):
+            # Only the mask shows a denial in format 1. A name that gold rules out has no mask of its own.
+            elif is_alone and not label.optional and sentence.tags[label.start].split("|")[-1] in _NO_NAME:
                 self._count(sentence, NO_NAME, label)
 
     def _count(self, sentence: Sentence, kind: str, *labels: Label) -> None:

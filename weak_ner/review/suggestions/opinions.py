@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from weak_ner.corpus.sentence import Label, Sentence
+from weak_ner.corpus.sentence import GOLD, Label, Sentence
 from weak_ner.corpus.tags import Span
-from weak_ner.labeling.merging import GOLD, labels_in
+from weak_ner.labeling.claims import labels_in
 
 if TYPE_CHECKING:
     from weak_ner.tagging.tagger import Tagger
@@ -29,14 +29,14 @@ class Opinion:
 
 def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
     """Those that the model can judge: they insist on a name, of types that it knows."""
-    labels = sentence.labels or labels_in(sentence.tags, "")
-    confirmed = {label[:2] for label in labels if label.source == GOLD}
+    confirmed = {label[:2] for label in sentence.names if label.source == GOLD}
     return [
         label
-        for label in labels
+        for label in {label[:3]: label for label in sentence.names or labels_in(sentence.tags, "")}.values()
         if label.types
         and not label.optional
         and label[:2] not in confirmed
+        and any(f"B-{name}" in sentence.tags[label.start].split("|") for name in label.types)  # or gold overrules it
         and all(map(types.__contains__, label.types))
     ]
 

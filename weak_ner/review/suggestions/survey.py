@@ -11,10 +11,9 @@ from tqdm import tqdm
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus, read_sentences
-from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.sentence import GOLD, Sentence
 from weak_ner.corpus.tags import is_settled
 from weak_ner.labeling.job import in_batches
-from weak_ner.labeling.merging import GOLD
 from weak_ner.review.suggestions.doubtful_labels import Doubt, DoubtfulLabels
 from weak_ner.review.suggestions.new_names import NewName, NewNames
 from weak_ner.review.suggestions.opinions import Opinion, consult
@@ -39,7 +38,7 @@ def _identity(sentence: Sentence) -> str:
 
 
 def _is_gold(sentence: Sentence) -> bool:
-    return {label.source for label in sentence.labels} == {GOLD} and is_settled(sentence.tags)
+    return any(label.source == GOLD for label in sentence.labels) and is_settled(sentence.tags)
 
 
 def _replayed(spool: IO[bytes]) -> Iterator[Sentence]:
