@@ -80,3 +80,9 @@ def test_allennlps_own_loader_gives_the_masks(corpus_file, kind, last):
     (batch,) = loader
     masks, ids = batch["batch"].labels
     assert masks.allowed[ids].tolist() == [[[0, 1, 0], [0, 0, 1], last]]
+
+
+def test_weak_files_of_the_same_text_are_joined_for_training(corpus_file):
+    files = {"weak": [corpus_file("Ann/B-PER eats figs"), corpus_file("Ann eats figs/B-FOOD", name="b.jsonl")]}
+    corpus = WeakCorpusReader().read_flat(files, for_training=True)
+    assert (len(corpus), corpus.record(0)["tags"]) == (1, ["B-PER", "?", "B-FOOD"])

@@ -62,7 +62,7 @@ class FlatCorpus:
         self.languages: Counter[str | None] = Counter()
         self.gold_masks: Counter[str] = Counter()
         self.weak_masks: Counter[str] = Counter()
-        self.sourced_files: set[int] = set()  # those that record where their labels came from
+        self.sourced_files: set[int] = set()  # those in which a model or gold says `O`
         gold_files = []
         for number, (name, gold, sentences) in enumerate(files):
             self.files.append(name)
@@ -78,7 +78,7 @@ class FlatCorpus:
                     (len(one.tokens), number, one.line, documents[one.document] if one.document else -1, *_quality(one))
                     for one in chunk
                 )
-                if any(sentence.labels for sentence in chunk):
+                if any(label.outside and not label.optional for sentence in chunk for label in sentence.labels):
                     self.sourced_files.add(number)
                 self.languages.update(sentence.language for sentence in chunk)
         self.word_ids, self.mask_ids, self.sentences = word_ids.mapped(), mask_ids.mapped(), rows.mapped()

@@ -40,7 +40,7 @@ class FlatLoader(DataLoader):
     @cached_property
     def corpus(self) -> FlatCorpus:
         with plain_errors():
-            corpus = self.reader.read_flat(self._data_path)
+            corpus = self.reader.read_flat(self._data_path, for_training=isinstance(self, TrainingBatches))
             if not len(corpus):
                 raise InputError(f"{', '.join(corpus.files)}: there are no sentences in it.")
         return corpus

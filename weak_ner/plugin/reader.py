@@ -17,6 +17,7 @@ from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.labeling.joining import read_joined
 from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE, is_high_quality
 from weak_ner.learning.edits.contract import MaskEdit
 from weak_ner.learning.edits.unknown import Free
@@ -76,9 +77,10 @@ class WeakCorpusReader(DatasetReader):
                 format, encoding, tag_column, text_column, tuple(class_names or ()), skip_bad_rows, own
             )
 
-    def read_flat(self, data_path: Any) -> FlatCorpus:
+    def read_flat(self, data_path: Any, for_training: bool = False) -> FlatCorpus:
         shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)
-        return FlatCorpus((path, gold, shown(sentences)) for path, gold, sentences in self._open(data_path))
+        files = self._open(data_path, for_training)
+        return FlatCorpus((path, gold, shown(sentences)) for path, gold, sentences in files)
 
     def subsets(self, corpus: FlatCorpus) -> dict[str, np.ndarray]:
         """For each subset that a phase can train on, which sentences are in it."""
@@ -90,7 +92,7 @@ class WeakCorpusReader(DatasetReader):
     def _read(self, file_path: Any) -> Iterator[Instance]:
         """For AllenNLP's own loaders. They serve testing too, so only a file named as weak loses its `O`."""
         with plain_errors():
-            for _, gold, sentences in self._open(file_path):
+            for _, gold, sentences in self._open(file_path, isinstance(file_path, dict | Params)):
                 for sentence in sentences:
                     if not gold and isinstance(file_path, dict | Params):
                         sentence.tags = [UNKNOWN if tag == OUTSIDE else tag for tag in sentence.tags]
@@ -104,8 +106,16 @@ class WeakCorpusReader(DatasetReader):
         tokenizer = self.tokenizer or Tokenizer(self._language, bool(self._characters))
         return Instance({"batch": SentenceField(sentence, tokenizer)})
 
-    def _open(self, data_path: Any) -> list[tuple[str, bool, Iterator[Sentence]]]:
+    def _open(self, data_path: Any, for_training: bool) -> Iterator[tuple[str, bool, Iterator[Sentence]]]:
+        """For training, the weak files are sources of one corpus."""
         files = _files(data_path)
         if self.tokenizer is None:
             self.tokenizer = tokenizer_for([path for path, _ in files], self.reading, self._language, self._characters)
-        return [(path, gold, read_corpus(path, self.reading, self.tokenizer)) for path, gold in files]
+        for path, gold in files:
+            if gold or not for_training:
+                yield path, gold, read_corpus(path, self.reading, self.tokenizer)
+        if for_training:
+            for path, sentences in read_joined(
+                [path for path, gold in files if not gold], self.reading, self.tokenizer
+            ):
+                yield path, False, sentences

@@ -72,7 +72,7 @@ def test_files_of_the_same_sentences_are_sources_of_one_corpus(caplog):
     assert [" ".join(sentence.tags) for sentence in corpus] == ["B-PER O B-FOOD", "O O", "O O", "B-PER O", "O B-FOOD"]
     assert ["".join(name[0] for name in sentence.sources) for sentence in corpus] == ["ab", "ab", "a", "a", "b"]
     assert corpus[0].coverage == 2 / 3
-    assert "Joined b.conll to a.conll, on 2 of its 3 sentences." in caplog.text
+    assert "Joined to the text of a.conll: b.conll (2 of its 3 sentences)." in caplog.text
 
 
 def test_other_tokens_and_sentence_ends():

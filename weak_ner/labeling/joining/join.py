@@ -42,7 +42,7 @@ class Join:
         self._own: dict[Spool, _Places] = {}  # the sentences that keep their tokens
         self._joined: dict[Spool, _Places] = {}  # and those that give their claims to others
         self._names: dict[Spool, dict[str, str]] = {file: {} for file in [*inputs, *files]}
-        index = TextIndex()
+        index, shares = TextIndex(), []
         for file in inputs:
             self._keep(file, np.ones(len(file), bool), index)
         files = _without_copies(files)
@@ -56,8 +56,14 @@ class Join:
             elif found < len(file):
                 self._keep(file, ~is_found, index)
             if inputs or found:
-                others = "the input" if inputs else ", ".join(other.name for other in self._own if other is not file)
-                logger.info(f"Joined {file.name} to {others}, on {found:,} of its {len(file):,} sentences.")
+                shares.append(f"{file.name} ({found:,} of its {len(file):,} sentences)")
+        if shares:
+            others = (
+                "the input"
+                if inputs
+                else "the text of " + ", ".join(file.name for file in self._own if file not in self._joined)
+            )
+            logger.info(f"Joined to {others}: {', '.join(shares)}.")
         self._has_several = len(self._own) > 1 and not inputs
         self._tell_sources_apart([*inputs, *files])
 
