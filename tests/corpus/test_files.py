@@ -16,7 +16,7 @@ PACKED = gzip.compress(b"".join(b"line %d\n" % n for n in range(5000)))
         (PACKED[:-200], "cut off or damaged"),
         (PACKED[:500] + b"\xff" * 50 + PACKED[550:], "cut off or damaged"),
         (b"PK\x03\x04" + bytes(range(256)), "not a text file"),
-        ("é\n".encode() * 200_000 + "café\n".encode("cp1252"), "line 200001: the encoding changes"),
+        ("é\n".encode() * 200_000 + "café\n".encode("cp1252"), "line 200001: a byte here is not utf-8"),
     ],
     ids=["cut off", "damaged", "binary", "two encodings"],
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from weak_ner.corpus.options import INPUT_FORMATS, ReadingOptions
+from weak_ner.corpus.options import INPUT_FORMATS, OFFSET_UNITS, ReadingOptions
 
 Command = Callable[..., None]
 _READING = {
@@ -16,11 +16,12 @@ _READING = {
     "tag_column": ("N_OR_NAME", "The column or key that holds the tags, counted from 1."),
     "text_column": ("N_OR_NAME", "The column or key that holds the text or the tokens."),
     "class_names": ("O,B-PER,...", "The tags that the numbers 0, 1, ... stand for."),
+    "offset_unit": ("NAME", f"What the offsets of spans count: {', '.join(OFFSET_UNITS)}."),
 }
 
 
-def reading_options(*input_parameters: str) -> Callable[[Command], Command]:
-    """Gives a command its `reading`. `input_parameters` are those that name the files which it reads."""
+def reading_options(*input_parameters: str, lists: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Gives a command its `reading`. `input_parameters` name its texts and corpora, and `lists` its name lists."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -28,7 +29,8 @@ def reading_options(*input_parameters: str) -> Callable[[Command], Command]:
             given = {name: arguments.pop(name) for name in _READING}
             values = (arguments[name] or () for name in input_parameters)
             inputs = [path for value in values for path in ([value] if isinstance(value, str) else value)]
-            command(reading=_reading(given, skip_bad_rows, inputs), **arguments)
+            has_lists = any(arguments[name] for name in lists)
+            command(reading=_reading(given, skip_bad_rows, inputs, has_lists), **arguments)
 
         help_text = "Drop and count the sentences that have a malformed row."
         decorated: Command = click.option("--skip-bad-rows", is_flag=True, help=help_text)(with_reading)
@@ -40,18 +42,21 @@ def reading_options(*input_parameters: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def _reading(given: dict[str, tuple[str, ...]], skip_bad_rows: bool, inputs: list[str]) -> ReadingOptions:
+def _reading(
+    given: dict[str, tuple[str, ...]], skip_bad_rows: bool, inputs: list[str], has_lists: bool
+) -> ReadingOptions:
+    """An option is a file's own if it names the file, or if there is no other that it could be meant for."""
     shared: dict[str, Any] = {}
     files: dict[str, dict[str, Any]] = {}
     for name, arguments in given.items():
         for argument in arguments:
             path, _, text = argument.rpartition("=")
-            if path not in ("", "-") and not os.path.isfile(path):
+            if path not in ("", "-") and not os.path.exists(path):
                 raise click.BadParameter(f"{path}: no such file.", param_hint="--" + name.replace("_", "-"))
-            value = text.replace(",", " ").split() if name == "class_names" else text
+            value = [part.strip() for part in text.split(",")] if name == "class_names" else text
             if not path:
                 shared[name] = value
-            if path or len(inputs) == 1:
+            if path or len(inputs) == 1 and not (has_lists and name == "encoding"):
                 files.setdefault(os.path.abspath(path or inputs[0]), {})[name] = value
     return ReadingOptions(**shared, skip_bad_rows=skip_bad_rows, files=files)
 

@@ -4,16 +4,18 @@ import codecs
 import glob
 import io
 import os
+import re
 import sys
+import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from xopen import xopen
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.options import GUESS, ReadingOptions
+from weak_ner.corpus.options import GUESS, InputFile, ReadingOptions
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -28,16 +30,56 @@ def plain_name(path: PathLike) -> Path:
     return Path(path.stem if path.suffix.lower() in _COMPRESSED else path.name)
 
 
+def is_clutter(name: str) -> bool:
+    """Whether a file of a folder or a zip is not meant as data."""
+    return bool(re.match(r"[.~]|(readme|licen[sc]e|thumbs\.db|desktop\.ini)\b", name, re.IGNORECASE))
+
+
+def signature(path: PathLike) -> bytes:
+    """The first bytes of a file, unless it is a pipe, which could not be read again."""
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as stream:
+        return stream.read(4)
+
+
+def unzipped(path: PathLike) -> list[PathLike]:
+    """The files in a zip, as `export.zip/name`, which `open_binary` opens. Any other file is itself."""
+    if signature(path) != b"PK\x03\x04":
+        return [path]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{path} is cut off or damaged ({error}). Fetch or compress it again.") from error
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raise InputError(f"{path} is a spreadsheet or an office document. Save it as CSV or as plain text.")
+    return [f"{path}/{name}" for name in names if not name.endswith("/") and not is_clutter(name.rpartition("/")[2])]
+
+
 @contextmanager
 def open_binary(path: PathLike) -> Iterator[io.BufferedReader]:
     """A file's bytes, decompressed."""
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder. Name a file in it.")
-    if str(path) != STANDARD_STREAM and not os.path.exists(path):
-        raise InputError(f"{path}: no such file.")
-    source: Any = io.BufferedReader(_Checked(sys.stdin.buffer, path)) if str(path) == STANDARD_STREAM else path
-    with xopen(source, "rb", threads=0) as stream:
-        yield io.BufferedReader(_Checked(stream, path), BLOCK)
+    with ExitStack() as opened:
+        source: Any = path
+        if str(path) == STANDARD_STREAM:
+            source = io.BufferedReader(_Checked(sys.stdin.buffer, path))
+        elif not os.path.exists(path):
+            source = io.BufferedReader(_Checked(opened.enter_context(_open_member(Path(path))), path))
+        yield io.BufferedReader(_Checked(opened.enter_context(xopen(source, "rb", threads=0)), path), BLOCK)
+
+
+def _open_member(path: Path) -> Any:
+    try:
+        archive = next(filter(Path.is_file, path.parents))
+        with zipfile.ZipFile(archive) as members:
+            return members.open(path.relative_to(archive).as_posix())
+    except (StopIteration, KeyError, zipfile.BadZipFile):
+        raise InputError(f"{path}: no such file.") from None
+    except RuntimeError as error:  # a password, or a method of compression that Python lacks
+        raise InputError(f"{path} cannot be unpacked: {error}.") from error
 
 
 class _Checked(io.RawIOBase):
@@ -56,33 +98,48 @@ class _Checked(io.RawIOBase):
             raise InputError(f"{self._path} is cut off or damaged ({error}). Fetch or compress it again.") from error
 
 
-def _decoder_for(sample: bytes, path: PathLike) -> codecs.IncrementalDecoder:
+def _encoding_of(sample: bytes, file: InputFile) -> str:
+    text = sample.decode(errors="ignore")
+    beyond_ascii, stray = len(text) - len(text.encode("ascii", "ignore")), len(sample) - len(text.encode())
+    if beyond_ascii >= max(stray, 1) and "\0" not in text:  # in a legacy encoding, few bytes happen to be UTF-8
+        return "utf-8-sig"
+    if file.options.encoding and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return file.options.encoding
     import chardet
 
     encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample))["encoding"]
     if encoding is None:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or CSV.")
-    return codecs.getincrementaldecoder(encoding)()
+        raise InputError(f"{file.path} is not a text file. Save it as UTF-8 text or CSV.")
+    word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", sample.decode(encoding, "ignore"))
+    if word and not encoding.lower().startswith("utf"):
+        file.say(f"guessed the encoding {encoding}, which gives {word[0]!r}. If that is wrong, pass --encoding NAME.")
+    return encoding
 
 
 def read_blocks(path: PathLike, reading: ReadingOptions = GUESS) -> Iterator[str]:
     """A file's text, whatever its compression, encoding and line ends. A block ends with a line, if it is short."""
-    encoding = reading.of(path).encoding
-    decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
+    file = InputFile(path, reading)
+    encoding = file.own.get("encoding")  # or else chosen where the file stops being ASCII
+    decoder = None
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     text, line = "", 1
     with open_binary(path) as stream:
         while chunk := stream.read(BLOCK):
             following = stream.peek(BLOCK)
-            if decoder is None and (not chunk.isascii() or b"\0" in chunk):
-                decoder = _decoder_for(chunk + following, path)
+            if decoder is None and (encoding or not chunk.isascii() or b"\0" in chunk):
+                encoding = encoding or _encoding_of(chunk + following, file)
+                decoder = codecs.getincrementaldecoder(encoding)()
             try:
                 text += line_ends.decode(
                     decoder.decode(chunk, not following) if decoder else chunk.decode(), not following
                 )
-            except UnicodeDecodeError as error:
-                line += error.object.count(b"\n", 0, error.start)
-                raise InputError(f"{path}, line {line}: the encoding changes here. Save all of it as UTF-8.") from error
+            except UnicodeError as error:
+                line += len((getattr(error, "object", b"")[: getattr(error, "start", 0)] + b".").splitlines()) - 1
+                raise InputError(
+                    f"{path}, line {line}: a byte here is not {str(encoding).removesuffix('-sig')}. Mend that line, "
+                    "or name the file's encoding with --encoding."
+                ) from error
+            text = text.removeprefix("\ufeff") if line == 1 else text
             end = (text.rfind("\n", len(text) // 2) + 1 or len(text)) if following else len(text)
             yield text[:end]
             text, line = text[end:], line + text.count("\n", 0, end)

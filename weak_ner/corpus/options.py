@@ -1,13 +1,18 @@
 """How to read a user's files, where a guess will not do."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from weak_ner.corpus.errors import InputError
 
 INPUT_FORMATS = ("jsonl", "conll", "csv", "spacy", "parquet", "doccano", "prodigy", "label-studio", "text")
+OFFSET_UNITS = ("characters", "utf-16", "utf-16-lf", "graphemes", "tokens")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -19,15 +24,17 @@ class ReadingOptions:
     tag_column: int | str | None = None  # counted from 1, or a heading
     text_column: int | str | None = None
     class_names: tuple[str, ...] = ()  # the tags that the numbers 0, 1, ... stand for
+    offset_unit: str | None = None
     skip_bad_rows: bool = False
     files: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # options for one file, by its path
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *INPUT_FORMATS):
-            raise InputError(f"{self.format!r} is not a format. Choose one of {', '.join(INPUT_FORMATS)}.")
+        for value, choices in ((self.format, INPUT_FORMATS), (self.offset_unit, OFFSET_UNITS)):
+            if value not in (None, *choices):
+                raise InputError(f"{value!r} is none of {', '.join(choices)}.")
         try:
             b" ".decode(self.encoding or "utf-8", "ignore")
-        except LookupError:
+        except (LookupError, ValueError):
             raise InputError(f"{self.encoding!r} is not an encoding. Give a name such as utf-8 or cp1252.") from None
 
     @classmethod
@@ -39,12 +46,31 @@ class ReadingOptions:
         given = {name: value for name, value in vars(self).items() if value}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
 
-    def own(self, path: str | os.PathLike[str]) -> Mapping[str, Any]:
-        """The options that were given for this very file. The others are shared, and yield to a file that differs."""
-        return next((own for name, own in self.files.items() if os.path.abspath(name) == os.path.abspath(path)), {})
-
-    def of(self, path: str | os.PathLike[str]) -> "ReadingOptions":
-        return replace(self, **self.own(path))
-
 
 GUESS = ReadingOptions()
+
+
+class InputFile:
+    """A file with its options. Its `own` are obeyed. Those shared with other files yield where they cannot apply."""
+
+    def __init__(self, path: str | os.PathLike[str], reading: ReadingOptions = GUESS) -> None:
+        self.path = path
+        place = Path(os.path.abspath(path))
+        named = (own for name, own in reading.files.items() if Path(os.path.abspath(name)) in (place, *place.parents))
+        self.own = {name: value for own in named for name, value in own.items()}
+        self.options = replace(reading, **self.own)
+        self._said: set[str] = set()
+
+    def say(self, choice: str) -> None:
+        """Tells the user, once, what was taken where there was a choice."""
+        if choice not in self._said:
+            self._said.add(choice)
+            logger.warning("%s: %s", self.path, choice)
+
+    def decline(self, option: str, cause: str) -> None:
+        flag = "--" + option.replace("_", "-")
+        if option in self.own:
+            raise InputError(
+                f"{self.path}: {flag} does not fit, as {cause}. For another file, write {flag} FILE=VALUE."
+            )
+        self.say(f"read without {flag}, as {cause}.")

@@ -2,21 +2,29 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.files import PathLike, plain_name, read_blocks, whole_lines
-from weak_ner.corpus.formats.columns import ColumnReader
+from weak_ner.corpus.files import PathLike, plain_name, read_blocks, signature, unzipped, whole_lines
+from weak_ner.corpus.formats.columns.conllu import is_conllu, read_conllu
+from weak_ner.corpus.formats.columns.layout import find_grid, find_layout
+from weak_ner.corpus.formats.columns.reader import ColumnReader
 from weak_ner.corpus.formats.docbin import read_docbin
-from weak_ner.corpus.formats.json_records import is_json, read_json
-from weak_ner.corpus.formats.layout import find_layout
-from weak_ner.corpus.formats.passages import Passage, read_passages
+from weak_ner.corpus.formats.foreign import refuse_foreign
+from weak_ner.corpus.formats.json_records import Record, is_json, read_json
+from weak_ner.corpus.formats.jsonl import TAG_KEYS
+from weak_ner.corpus.formats.parquet import read_parquet, stored_class_names
+from weak_ner.corpus.formats.passages import Passage, line_passages, read_passages
 from weak_ner.corpus.formats.records import read_records
-from weak_ner.corpus.options import GUESS, ReadingOptions
+from weak_ner.corpus.options import GUESS, InputFile, ReadingOptions
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer, is_by_character, is_unspaced
+from weak_ner.corpus.writing import format_of
 
 _LISTED_ROWS = 5
+_JSON_FORMATS = ("jsonl", "doccano", "prodigy", "label-studio")
+_SIGNATURES = {b"PAR1": "parquet", b"x\x9c": "spacy"}
 _Item = Sentence | Passage | BadRow
 
 logger = logging.getLogger(__name__)
@@ -71,23 +79,65 @@ def _sentences(path: PathLike, reading: ReadingOptions, tokenizer: Tokenizer, al
 
 
 def _read(path: PathLike, reading: ReadingOptions, tokenizer: Tokenizer | None, allow_text: bool) -> Iterator[_Item]:
-    if plain_name(path).suffix.lower() == ".spacy":
-        return read_docbin(path)
+    members = unzipped(path)
+    if len(members) != 1:  # doccano exports a file for each annotator, with all the texts in each
+        if not members or not all(str(member).endswith(".jsonl") for member in members):
+            raise InputError(f"{path} holds {len(members)} files. Unpack it, and name those to read.")
+        records = chain.from_iterable(_json_records(member, reading) for member in members)
+        return read_records(records, InputFile(path, reading), tokenizer, by_id=True)
+    file = InputFile(members[0], reading)
+    start = signature(file.path)
+    binary = _SIGNATURES.get(start) or _SIGNATURES.get(start[:2]) or plain_name(file.path).suffix.lower()[1:]
+    binary = file.own.get("format", binary)
+    if binary == "spacy":
+        return read_docbin(file.path)
+    if binary == "parquet":
+        columns = (str(file.options.tag_column), *TAG_KEYS)
+        if names := stored_class_names(file.path, columns):
+            file.options = replace(file.options, class_names=file.own.get("class_names", names))
+        return read_records(read_parquet(file.path), file, tokenizer)
+    return _read_text(file, *_head_and_blocks(file.path, reading), tokenizer, allow_text)
+
+
+def _head_and_blocks(path: PathLike, reading: ReadingOptions) -> tuple[str, Iterator[str]]:
     blocks = read_blocks(path, reading)
     head = next(blocks, "")
-    blocks = chain([head], blocks)
-    if is_json(path, head):
-        return read_records(read_json(path, head, blocks), path, tokenizer)
-    layout = find_layout(head)
-    if layout and (layout.is_certain or layout.is_plausible and not allow_text):
-        return ColumnReader(path, layout, head).read(whole_lines(blocks, path))
-    if allow_text or not head.strip():
-        return read_passages(path, head, blocks)
+    return head, chain([head], blocks)
+
+
+def _json_records(path: PathLike, reading: ReadingOptions) -> Iterator[Record]:
+    return read_json(path, *_head_and_blocks(path, reading))
+
+
+def _read_text(
+    file: InputFile, head: str, blocks: Iterator[str], tokenizer: Tokenizer | None, allow_text: bool
+) -> Iterator[_Item]:
+    """A format given for this file is obeyed. One given for all files only settles what a file leaves open."""
+    path, own, shared = file.path, file.own.get("format"), file.options.format
+    if own == "text":
+        return line_passages(blocks)
+    if own in _JSON_FORMATS or not own and is_json(path, head):
+        return read_records(read_json(path, head, blocks), file, tokenizer)
+    if is_conllu(head):
+        return read_conllu(file, head, whole_lines(blocks, path), tokenizer is not None)
+    grid = find_grid(head, file)
+    if shared == "text" and allow_text:
+        if not (grid and grid.is_certain and format_of(path) == "conll"):
+            return line_passages(blocks)
+        file.decline("format", "its name and its rows are those of a corpus")
+    if not own:
+        refuse_foreign(path, head)
+    is_corpus = not allow_text or shared == "conll" or "tag_column" in file.own
+    if grid and (own == "conll" or grid.is_certain or grid.is_plausible and is_corpus):
+        layout = find_layout(grid, file, tokenizer is not None)
+        return ColumnReader(file, layout, head).read(whole_lines(blocks, path))
+    if allow_text and own != "conll" or not head.strip():
+        return read_passages(file, head, blocks, unwrap=not (tokenizer and tokenizer.tokenized))
     first = head.lstrip().partition("\n")[0]
     raise InputError(
         f"{path}, line {head.count(chr(10), 0, head.index(first)) + 1}: the tag is missing, in {first[:60]!r}, and no "
         "other line has one. A corpus is JSON Lines, or a token and its tag a line. Label plain text with "
-        "`weak-ner label`."
+        "`weak-ner label`. If the tags are numbers, pass --class-names."
     )
 
 

@@ -35,6 +35,7 @@ class Sentence:
     sources: Sources = field(default_factory=dict)  # that read it. Sentences share these, so replace, never change one
     position: int | None = None  # among the sentences of its document, from 0
     line: int = field(default=0, compare=False)  # in the file it was read from, for error messages
+    token_lines: list[int] | None = field(default=None, compare=False)  # in columns; empty if they run on from `line`
 
     @property
     def names(self) -> list[Label]:

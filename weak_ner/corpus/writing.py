@@ -47,7 +47,13 @@ def _tokenizer_keys(sentence: Sentence) -> dict[str, Any]:
 
 def doccano_record(sentence: Sentence) -> dict[str, Any]:
     text, spans = _character_spans(sentence)
-    return {"text": text, "label": spans, **_tokenizer_keys(sentence)}
+
+    def units(offset: int) -> int:
+        return len(text[:offset].replace("\r\n", "\n").encode("utf-16-le")) // 2
+
+    # A browser counts an emoji as two characters, and may count a Windows line end as one or as two.
+    label = [(units(start), units(end), name) for start, end, name in spans]
+    return {"text": text.replace("\r\n", "\n"), "label": label, **_tokenizer_keys(sentence)}
 
 
 def prodigy_record(sentence: Sentence) -> dict[str, Any]:

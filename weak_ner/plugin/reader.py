@@ -64,6 +64,7 @@ class WeakCorpusReader(DatasetReader):
         text_column: Any = None,
         class_names: list[str] | None = None,
         files: Any = None,
+        offset_unit: str | None = None,
     ) -> None:
         super().__init__()
         self.unknown = unknown or Free()
@@ -74,7 +75,7 @@ class WeakCorpusReader(DatasetReader):
         own = files.as_dict(quiet=True) if isinstance(files, Params) else files or {}
         with plain_errors():
             self.reading = ReadingOptions(
-                format, encoding, tag_column, text_column, tuple(class_names or ()), skip_bad_rows, own
+                format, encoding, tag_column, text_column, tuple(class_names or ()), offset_unit, skip_bad_rows, own
             )
 
     def read_flat(self, data_path: Any, for_training: bool = False) -> FlatCorpus:

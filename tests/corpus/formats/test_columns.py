@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from weak_ner.corpus import files
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.formats import columns
+from weak_ner.corpus.formats.columns import reader as columns
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.writing import to_columns

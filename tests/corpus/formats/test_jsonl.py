@@ -70,10 +70,10 @@ def test_the_shapes_of_a_json_corpus(read, monkeypatch, text):
         ('{"tokens": ["a", "b"], "tags": ["O"]}', "2 tokens but 1 tags"),
         ('{"tokens": "a b"}', '"tokens" must be a list of strings'),
         ('{"tokens": ["a"], "tags": "O"}', '"tags" must be a list'),
-        ('{"tokens": ["a"], "tags": [3]}', "the tag 3 is not a name"),
+        ('{"tokens": ["a"], "tags": [3]}', "the label 3 is a number"),
         ('{"tokens": ["a"], "tags": [null]}', "the tag None is not"),
         ('{"tokens": ["a"], "tags": [["O"]]}', ".* is not a name"),
-        ('{"tokens": ["a"], "spans": [[0, 1, "X"]]}', 'expected "tokens" and "tags"'),
+        ('{"tokens": ["a"], "spans": [[0, 2, "X"]]}', "the span from 0 to 2"),
         ('{"tokens": ["a"], "labels": [{"start": 0}], "tags": ["O"], "weak_ner_format": 1}', ".* is malformed"),
         ('{"tokens": ["a"], "sources": {"X": "list"}, "weak_ner_format": 2}', ".* is malformed"),
         (

@@ -52,7 +52,7 @@ from weak_ner.corpus.options import ReadingOptions
 @options.tokenized_option
 @options.language_option
 @options.characters_option
-@options.reading_options("inputs", "dictionaries", "seeds", "phrases", "label_files")
+@options.reading_options("inputs", "seeds", "label_files", lists=("dictionaries", "phrases"))
 @parallel_options
 @options.force_option
 def label(

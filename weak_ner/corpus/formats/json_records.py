@@ -36,14 +36,28 @@ def _read_lines(blocks: Iterable[str]) -> Iterator[Record]:
             if text.strip():
                 yield line, BadRow(f"not valid JSON at column {error.colno}: {error.msg}", line)
             continue
-        yield line, record if isinstance(record, dict) else BadRow("not a JSON object", line)
+        yield from _records(record, line)
+
+
+def _records(value: Any, line: int) -> Iterator[Record]:
+    """spaCy's older training data is pairs of a text and its entities, which may stand under `annotations`."""
+    if not isinstance(value, dict):
+        is_pair = isinstance(value, list) and list(map(type, value)) == [str, dict]
+        yield (
+            line,
+            {**value[1], "text": value[0], "is_labelled": True} if is_pair else BadRow("not a JSON object", line),
+        )
+    elif "classes" in value and isinstance(value.get("annotations"), list):
+        yield from (record for pair in value["annotations"] if pair for record in _records(pair, line))
+    else:
+        yield line, value
 
 
 def _read_objects(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
     """For blocks that may end anywhere."""
     blocks = iter(blocks)
     decoder = json.JSONDecoder()
-    text, position, line = "", 0, 1
+    text, position, line, first = "", 0, 1, None
     while True:
         start = _BETWEEN_OBJECTS.match(text, position).end()  # type: ignore[union-attr]
         line += text.count("\n", position, start)
@@ -59,11 +73,16 @@ def _read_objects(blocks: Iterable[str], path: PathLike) -> Iterator[Record]:
             while len(text) <= 2 * size and (block := next(blocks, None)) is not None:
                 text += block
             if not text:
+                yield from _records(first, line) if first is not None else ()
                 return
             if len(text) == size:
                 raise InputError(f"{where}: not valid JSON: {error.msg}.") from None
             continue
         except (RecursionError, ValueError, TypeError) as error:
             raise InputError(f"{path}, line {line}: JSON that cannot be read: {error}.") from None
-        yield line, record if isinstance(record, dict) else BadRow("not a JSON object", line)
+        if first is None and isinstance(record, str):  # of a pair, whose brackets are passed over
+            first = record
+        else:
+            yield from _records(record if first is None else [first, record], line)
+            first = None
         line += text.count("\n", start, position)

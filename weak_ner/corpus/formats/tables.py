@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from weak_ner.corpus.errors import InputError
@@ -64,6 +64,14 @@ def find_delimiter(lines: Iterable[str]) -> str | None:
 
     best = max(DELIMITERS, key=agreement)
     return best if 2 * agreement(best) >= max(len(sample), 1) else None
+
+
+def find_column(given: int | str, headings: Sequence[str]) -> int | None:
+    """The index of a column that is given by its heading, or by its number from 1."""
+    names = [heading.strip().lower() for heading in headings]
+    if str(given).isdecimal():
+        return int(given) - 1 if 0 < int(given) <= len(names) else None
+    return names.index(name) if (name := str(given).strip().lower()) in names else None
 
 
 def read_table(path: PathLike) -> Iterator[Row]:

@@ -6,25 +6,38 @@ from itertools import islice
 from unicodedata import normalize
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.files import MAX_LINE, PathLike, lines_of
-from weak_ner.corpus.formats.layout import Layout, split_on_spaces
+from weak_ner.corpus.files import MAX_LINE, lines_of
+from weak_ner.corpus.formats.columns.layout import Layout, split_on_spaces
 from weak_ner.corpus.formats.tables import Row, from_text, split_columns, split_rows
+from weak_ner.corpus.options import InputFile
 from weak_ner.corpus.schemes import TagReader, looks_like_tag
 from weak_ner.corpus.sentence import MAX_TOKENS, Sentence
 
 DOCUMENT_START = "-DOCSTART-"
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _COMMENT = re.compile(r"#\s*[\w. -]{1,40} = ")
+_REMARK = re.compile(r"#+ +\S")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:(?=.)")  # before every token of WikiANN
 
 
 class ColumnReader:
-    def __init__(self, path: PathLike, layout: Layout, head: str) -> None:
-        self._path = path
+    def __init__(self, file: InputFile, layout: Layout, head: str) -> None:
+        self._path = file.path
         self._layout = layout
-        self._documents = self._position = 0
+        self._documents = 0
+        self._one_word_types: set[str] | None = None
         rows = self._rows(dict.fromkeys(head.split("\n")[layout.header_line :]), 1, tolerant=True)
-        sample = (cells[layout.tag] for _, cells in rows if len(cells) == layout.width)
-        self._tags = TagReader(sample, wary=layout.delimiter == " ")
+        sample = [cells for _, cells in rows if len(cells) == layout.width and not self._is_remark(cells)]
+        self._one_word_types = {cells[layout.tag][2:] for cells in sample}
+        self._tags = TagReader((cells[layout.tag] for cells in sample), layout.delimiter == " ", file)
+        tokens = [cells[layout.token] for cells in sample if DOCUMENT_START not in cells]
+        self._has_language = len(tokens) > 1 and "text_column" not in file.own and all(map(_LANGUAGE.match, tokens))
+        if self._has_language:
+            file.say(f"left out the language before each token, as in {tokens[0]!r}. --text-column N keeps it.")
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        """A comment that happens to have as many cells as a row."""
+        return cells[0][:1] == "#" and bool(_REMARK.match(cells[0])) and not any(map(looks_like_tag, cells[1:]))
 
     def read(self, blocks: Iterable[str]) -> Iterator[Sentence | BadRow]:
         if self._layout.is_table:
@@ -62,7 +75,7 @@ class ColumnReader:
         if "" in tokens or self._may_hold_more_than_tokens(paragraph, tokens):
             return None
         try:
-            return self._sentence(tokens, tags, line)
+            return self._sentence(tokens, tags, line, [])
         except BadRow:
             return None
 
@@ -71,12 +84,11 @@ class ColumnReader:
             return "\t" in paragraph or paragraph[0] == "#" or DOCUMENT_START in tokens
         return " " in paragraph or paragraph.count('"') > tokens.count('"') or DOCUMENT_START in tokens
 
-    def _sentence(self, tokens: list[str], tags: list[str], line: int) -> Sentence:
-        sentence = Sentence(tokens, self._tags.read(tags), line=line)
-        if self._documents:
-            sentence.document, sentence.position = str(self._documents), self._position
-            self._position += 1
-        return sentence
+    def _sentence(self, tokens: list[str], tags: list[str], line: int, lines: list[int]) -> Sentence:
+        if self._has_language:
+            tokens = [token[match.end() :] if (match := _LANGUAGE.match(token)) else token for token in tokens]
+        document = str(self._documents) if self._documents else None
+        return Sentence(tokens, self._tags.read(tags), document=document, line=line, token_lines=lines)
 
     def _rows(self, lines: Iterable[str], first_line: int, tolerant: bool = False) -> Iterator[Row]:
         if not self._layout.is_table or self._layout.delimiter == " ":
@@ -98,15 +110,25 @@ class ColumnReader:
             return [" ", *cells]
         if layout.delimiter == "\t" and not looks_like_tag(cells[-1]) or _COMMENT.match(line):
             return [line]
+        if len(cells) > layout.width == layout.tag + 1 and self._has_spaced_type(cells):
+            return [*cells[: layout.tag], " ".join(cells[layout.tag :])]
         if (layout.width, layout.tag) == (2, 1) and len(cells) > 2 and line[0] != "#":
             is_one_token = not any(map(looks_like_tag, cells[1:-1]))  # rather than two rows run together
             return [" ".join(cells[:-1]), cells[-1]] if is_one_token else cells
         return cells
 
+    def _has_spaced_type(self, cells: list[str]) -> bool:
+        """`Ann B-Person Name`, unless Person is a type by itself: then the row is damaged. Label Studio writes -X-."""
+        tag, *rest = cells[self._layout.tag :]
+        if self._one_word_types is None or tag[:2] not in ("B-", "I-") or any(map(looks_like_tag, rest)):
+            return False
+        return "-X-" in cells or tag[2:] not in self._one_word_types
+
     def _read_rows(self, rows: Iterable[Row]) -> Iterator[Sentence | BadRow]:
         layout = self._layout
         tokens: list[str] = []
         tags: list[str] = []
+        lines: list[int] = []
         start, group, is_bad = 0, "", False
         for line, cells in _then_a_blank(rows):
             is_blank = not "".join(cells).strip()
@@ -119,12 +141,14 @@ class ColumnReader:
                 is_new_group, group = number != group, number
             if is_blank or is_document_start or is_new_group:
                 if tokens and not is_bad:
-                    yield self._sentence(tokens, tags, start)
-                tokens, tags, start, is_bad = [], [], 0, False
+                    yield self._sentence(tokens, tags, start, lines)
+                tokens, tags, lines, start, is_bad = [], [], [], 0, False
                 if is_document_start:
                     self._documents, self._position = self._documents + 1, 0
                 if is_blank or is_document_start:
                     continue
+            if not start and self._is_remark(cells):
+                continue
             try:
                 token, tag = self._token_and_tag(cells)
             except BadRow as problem:
@@ -135,6 +159,7 @@ class ColumnReader:
             start = start or line
             tokens.append(token)
             tags.append(tag)
+            lines.append(line)
             if len(tokens) > MAX_TOKENS:
                 raise self._too_long(start)
 
