@@ -45,7 +45,7 @@ def test_predictions_on_unknown_gold_tokens_are_also_left_out(score):
     ("gold", "predicted", "options", "message"),
     [
         (["a/B-pp"], ["a/B-Brand"], [], "--rename"),
-        (["a/B-X", "b/O"], ["a/B-X", "c/O"], [], "gold.jsonl, line 2, goes on with 'b', but"),
+        (["a/B-X", "b/O"], ["a/B-X", "c/O"], [], "gold.jsonl, line 2, has the token 'b', but"),
         (["a/B-X", "b/O"], ["a/B-X"], [], "predicted.jsonl ends"),
         (["a/O"], ["a/B-X"], [], "no labelled names"),
         ([], [], [], "is empty"),
@@ -59,3 +59,16 @@ def test_files_that_cannot_be_compared(score, gold, predicted, options, message)
 def test_the_table(run_weak_ner, corpus_file):
     rows = run_weak_ner("score", corpus_file(GOLD), corpus_file(GOLD)).output.splitlines()
     assert rows[4].split() == ["all", "100.00", "100.00", "100.00", "3", "3", "3"]
+
+
+def test_a_token_that_differs_is_named_by_its_line_or_its_sentence_is_skipped(run_weak_ner, tmp_path):
+    rows = "Ann\tB-PER\nsang\tO\n\nBo\tB-PER\nsaw\tO\nthe\tO\nsea\tO\n\nCy\tB-PER\nleft\tO\n\nDi\tB-PER\n"
+    (gold := tmp_path / "gold.conll").write_text(rows)
+    (other := tmp_path / "other.conll").write_text(
+        "# id = 1\n" + rows.replace("the", "a").replace("left\tO\n", "left\tO")
+    )
+    output = run_weak_ner("score", gold, other).output
+    assert "gold.conll, line 6, has the token 'the'" in output and "other.conll, line 7, has the token 'a'" in output
+    result = run_weak_ner("score", gold, other, "--skip-bad-rows", "--json")
+    assert counts(json.loads(result.stdout)) == (3, 3, 3)
+    assert "Skipped 1 gold and 1 predicted sentences" in result.stderr

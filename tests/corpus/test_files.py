@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 
 import pytest
 
@@ -15,7 +16,7 @@ PACKED = gzip.compress(b"".join(b"line %d\n" % n for n in range(5000)))
     [
         (PACKED[:-200], "cut off or damaged"),
         (PACKED[:500] + b"\xff" * 50 + PACKED[550:], "cut off or damaged"),
-        (b"PK\x03\x04" + bytes(range(256)), "not a text file"),
+        (b"\x7fELF" + bytes(range(256)), "not a text file"),
         ("é\n".encode() * 200_000 + "café\n".encode("cp1252"), "line 200001: a byte here is not utf-8"),
     ],
     ids=["cut off", "damaged", "binary", "two encodings"],
@@ -73,3 +74,13 @@ def test_an_output_is_compressed_by_its_name(tmp_path):
     with atomic_output(tmp_path / "new" / "out.gz") as stream:
         stream.write(b"text")
     assert gzip.decompress((tmp_path / "new" / "out.gz").read_bytes()) == b"text"
+
+
+def test_utf8_with_a_stray_byte_is_refused_at_its_line(write):
+    with pytest.raises(InputError, match="line 3: a byte here is not utf-8"):
+        list(read_lines(write("Zoë\nSão\n".encode() + b"caf\xe9\n")))
+
+
+def test_a_legacy_encoding_is_named_with_a_word_that_shows_it(write, caplog):
+    assert list(read_lines(write("El café cerró ayer".encode("cp1252")))) == ["El café cerró ayer"]
+    assert re.search(r"guessed the encoding \S+, which gives 'café'.*--encoding", caplog.text)

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from weak_ner.corpus.schemes import TagReader
+
 BIO = "B-PER I-PER I-PER B-PER O B-creative-work I-creative-work B-PER"
 
 
@@ -51,3 +53,24 @@ def test_every_scheme_gives_the_same_spans(tags_read, tags):
 )
 def test_bare_tags_stray_insides_and_masks(tags_read, tags, expected):
     assert tags_read(tags) == expected
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("PER-B PER-I PER-B O LOC-S LOC-B LOC-E", "B-PER I-PER B-PER O B-LOC B-LOC I-LOC"),
+        ("PER_B PER_I - LOC_B", "B-PER I-PER O B-LOC"),
+        ("B-PER O VITAMIN-E", "B-PER O B-VITAMIN-E"),
+        ("B_PS I I O B_LC I", "B-PS I-PS I-PS O B-LC I-LC"),
+        ("O B-ORG,B-LOC I-ORG,I-LOC", "O B-LOC|B-ORG I-LOC|I-ORG"),
+        ("B-PER _ _ B-LOC", "B-PER O O B-LOC"),
+        ("B-PER _ O", "B-PER ? O"),
+    ],
+)
+def test_other_spellings_of_tags(tags_read, tags, expected):
+    assert tags_read(tags) == expected
+
+
+def test_a_model_may_put_the_type_first():
+    labels = ["O", "PER-B", "PER-I"]
+    assert TagReader(labels).read(labels) == ["O", "B-PER", "I-PER"]

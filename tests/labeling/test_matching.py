@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 import unicodedata
 
 import pytest
@@ -86,15 +87,31 @@ words = st.sampled_from(["a", "b", "ab", "c", "中", "-"])
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.sets(st.lists(words, min_size=1, max_size=3).map(tuple)), st.lists(st.lists(words | st.just("z"))))
+@given(
+    st.sets(st.lists(words, min_size=1, max_size=3).map(tuple)),
+    st.lists(st.lists(words | st.sampled_from(["z", "a-", "-b", "a-b", "c 中"]))),
+)
 def test_matches_agree_with_a_plain_search(names, sentences):
+    def units(tokens):
+        return tuple(" ".join(tokens).replace("-", " - ").split())
+
     def search(tokens):
         start = 0
         while start < len(tokens):
-            ends = [end for end in range(start + 1, len(tokens) + 1) if tuple(tokens[start:end]) in names]
+            ends = [end for end in range(start + 1, len(tokens) + 1) if units(tokens[start:end]) in names]
             if ends:
-                yield start, ends[-1], (tuple(tokens[start : ends[-1]]),)
+                yield start, ends[-1], (units(tokens[start : ends[-1]]),)
             start = max(ends, default=start + 1)
 
     matcher = Matcher((" ".join(name), name) for name in sorted(names))
     assert matcher.find(sentences) == [list(search(tokens)) for tokens in sentences]
+
+
+def test_names_nested_in_each_other_take_little_memory():
+    matcher = Matcher((" ".join("a" * length), length) for length in range(1, 201))
+    tracemalloc.start()
+    [matches] = matcher.find([["a"] * 4050 + ["a-b"]])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [length for _, _, (length,) in matches] == [200] * 20 + [50]
+    assert peak < 5_000_000

@@ -1,8 +1,10 @@
 import json
+import zipfile
 
 import pytest
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.labeling.name_lists import names_in_seed, read_dictionary, split_argument
 
@@ -33,6 +35,7 @@ def entries(tmp_path):
         table("{name};{type}", "Our names;\n;\nname;type\n") + ";\n",
         table("{name}\t{type}", "Our names\n\n"),
         table("7;{name};{type};", "id;name;category;note\n"),
+        table("71\t{name}\t{type}\t3.5"),
         table("{name};{type}", "sep=;\n").replace("\n", "\r\n").encode("utf-8-sig"),
         table("{name}\t{type}").encode("utf-16"),
         table("{name}\t{type}").replace("Pellam\tPER", "Pellam\tper"),
@@ -60,6 +63,13 @@ def test_a_folder_with_a_file_a_type(tmp_path):
         ("list.txt", table("{name}", "Names\n")),
         ("list.txt", table("{name}\t12")),
         ("list.txt", table("{name}", "```text\n") + "```\n"),
+        ("list.txt", table("9001\t{name}\t{name}\tOld,Older\t10.5\tP\t\tEtc/UTC")),
+        ("list.txt", table("Q42\t{name}", "item\tcity\n")),
+        ("list.txt", table("MESH:D0031\t{name}\t{type}")),
+        ("list.txt", table("http://example.org/a\t{name}")),
+        ("list.txt", table('17,"{name}"')),
+        ("list.txt", table("17|{name}")),
+        ("list.csv", table("17;{name};8")),
         ("list.csv", table("{name}")),
         ("list.csv", table('"{name}"', "Name\n")),
         ("list.csv", table("3;{name}", "id;name\n")),
@@ -115,3 +125,19 @@ def test_a_seed_gives_its_names_less_ambiguous_ones_numbers_and_single_character
     tokens = ["Ann", "Lee", "Paris", "Paris", "3.5", "X", "B2"]
     tags = ["B-PER", "I-PER", "B-PER", "B-LOC", "B-ORG", "B-ORG", "B-ORG"]
     assert names_in_seed([Sentence(tokens, tags)] * 2) == [("Ann Lee", "PER"), ("B2", "ORG")]
+
+
+@pytest.mark.parametrize("names", [["1,2-dichloroethane", "2,4-D"], ["A380", "B747"], ["10 High Street", "3 Low Road"]])
+def test_a_name_with_a_number_is_no_id(entries, names):
+    assert entries("\n".join(names), "list.txt", "X") == [(name, "X") for name in names]
+
+
+def test_the_column_of_names_is_said_and_can_be_chosen(tmp_path, caplog):
+    path = tmp_path / "towns.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("readme.txt", "About these")
+        archive.writestr("towns.txt", "1\tSão Verim\tSao Verim\tN\n2\tKorr\tKor\tN\n")
+    assert list(read_dictionary(path, "LOC")) == [("São Verim", "LOC"), ("Korr", "LOC")]
+    assert "column 2, as 'São Verim'" in caplog.text
+    chosen = ReadingOptions(files={str(path): {"text_column": 3, "tag_column": 4}})
+    assert list(read_dictionary(path, None, chosen)) == [("Sao Verim", "N"), ("Kor", "N")]

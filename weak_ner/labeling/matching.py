@@ -6,13 +6,13 @@ tokenised, provided that it starts and ends with a token. The automaton runs ove
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, repeat
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from weak_ner.corpus.tokenizer import pattern_for
 
@@ -60,11 +60,14 @@ class Matcher(Generic[Value]):
         found = _grouped(keys, list(map(values.__getitem__, order.tolist())))
         found.pop(b"", None)
         self._values = list(found.values())
+        self._longest = max(map(len, found), default=0) // self._width  # in units
         self._keys = self._nothing.join(found)
         self._start(found)
 
     def _start(self, keys: Iterable[bytes]) -> None:
-        self._automaton = BytesAhoCorasick(keys, implementation=Implementation.NoncontiguousNFA)
+        self._automaton = BytesAhoCorasick(
+            keys, MatchKind.LeftmostLongest, implementation=Implementation.NoncontiguousNFA
+        )
         self._codes: dict[str, int] = {_BREAK: _OTHER}
         self._compounds: list[list[int]] = []
 
@@ -135,22 +138,41 @@ class Matcher(Generic[Value]):
         units, bounds = self._number(tokens)
         in_a_name = units != _OTHER
         searched = np.flatnonzero(in_a_name | np.roll(in_a_name, 1))  # of a run of other units, one is enough
-        hits = self._automaton.find_matches_as_indexes(self._encode(units[searched]), overlapping=True)
+        hits = self._automaton.find_matches_as_indexes(self._encode(units[searched]))
         if not hits:
             return matches
         name, start, end = np.fromiter(chain.from_iterable(hits), dtype=np.int64).reshape(-1, 3).T
         start, end = searched[start // self._width], searched[end // self._width - 1] + 1
         first, last = np.searchsorted(bounds, start, "right") - 1, np.searchsorted(bounds, end)
-        order = np.lexsort((-end, start))
-        order = order[((bounds[first] == start) & (bounds[last] == end))[order]]
+        is_whole = (bounds[first] == start) & (bounds[last] == end)
         starts = np.cumsum([0, *(len(sentence) + 1 for sentence in sentences)])
         owner = np.searchsorted(starts, first, "right") - 1
         reached = 0
-        for index, base, a, b, number in np.stack([owner, starts[owner], first, last, name])[:, order].T.tolist():
-            if a >= reached:
+        for index, base, a, b, number, whole in zip(
+            *(column.tolist() for column in (owner, starts[owner], first, last, name, is_whole)), strict=True
+        ):
+            if whole and a >= reached:
                 reached = b
                 matches[index].append((a - base, b - base, self._values[number]))
+            elif b > a + 1:  # it cuts a token, and may hide names that do not
+                for c, reached, number in self._whole_matches(units, bounds, max(a, reached), b):  # noqa: B020
+                    matches[index].append((c - base, reached - base, self._values[number]))
         return matches
+
+    def _whole_matches(self, units: np.ndarray, bounds: np.ndarray, first: int, stop: int) -> Iterator[tuple[int, ...]]:
+        """The leftmost longest matches that start in these tokens and cut none: first token, end and name."""
+        while first < stop:
+            start, following = bounds[first], first + 1
+            text = self._encode(units[start : start + self._longest]) if start < bounds[following] else b""
+            while (hits := self._automaton.find_matches_as_indexes(text)) and hits[0][1] == 0:
+                end = start + hits[0][2] // self._width
+                last = int(bounds.searchsorted(end))
+                if bounds[last] == end:
+                    yield first, last, hits[0][0]
+                    following = last
+                    break
+                text = text[: (bounds[last - 1] - start) * self._width]
+            first = following
 
 
 def _sorted_by_first_unit(sequence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
-from weak_ner.corpus.files import PathLike, lines_of, plain_name, read_blocks, whole_lines
+from weak_ner.corpus.files import PathLike, is_clutter, lines_of, plain_name, read_blocks, unzipped, whole_lines
+from weak_ner.corpus.formats.foreign import refuse_foreign
 from weak_ner.corpus.formats.json_records import is_json, read_json
-from weak_ner.corpus.options import GUESS, ReadingOptions
+from weak_ner.corpus.options import GUESS, InputFile, ReadingOptions
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import spans_of
 from weak_ner.corpus.tokenizer import Tokenizer
@@ -19,7 +20,7 @@ from weak_ner.corpus.type_names import TypeNames, is_type_name
 from weak_ner.labeling.matching import fold
 from weak_ner.labeling.name_tables import Entry, has_type_header, read_name_column, read_name_table
 
-MAX_ROW = 10_000  # characters
+MAX_CELL = 10_000  # characters
 MAX_LINES = 10_000_000
 MAX_FILE = 400_000_000  # characters
 _NUMBER = re.compile(r"[\d\s.,]+")
@@ -54,31 +55,31 @@ def read_lists(
 def list_files(path: PathLike) -> list[Path]:
     if not os.path.isdir(path):
         return [Path(path)]
-    return [file for file in sorted(Path(path).iterdir()) if file.is_file() and not _is_clutter(file)]
-
-
-def _is_clutter(file: Path) -> bool:
-    return bool(re.match(r"[.~]|(readme|licen[sc]e|thumbs\.db|desktop\.ini)\b", file.name, re.IGNORECASE))
+    return [file for file in sorted(Path(path).iterdir()) if file.is_file() and not is_clutter(file.name)]
 
 
 def _read_file(
     path: PathLike, reading: ReadingOptions, entity_type: str | None, file_type: str | None = None
 ) -> Iterator[Entry]:
     """`file_type` is the type of a file that gives none."""
+    if len(members := unzipped(path)) != 1:
+        raise InputError(f"{path} holds {len(members)} files. Unpack it, and name the folder.")
+    path = members[0]
     lines = _read_within_limit(path, reading)
     head = "\n".join(lines[:20])
+    refuse_foreign(path, head)
     if is_json(path, head):
         entries = list(_read_patterns(path, head, lines, entity_type))
         return _with_one_spelling([name for name, _ in entries], [label for _, label in entries])
-    if max(map(len, lines), default=0) > MAX_ROW:
-        line = next(number for number, text in enumerate(lines, 1) if len(text) > MAX_ROW)
-        raise InputError(f"{path}, line {line}: over the limit of {MAX_ROW:,} characters. Put one name on a line.")
+    for line, text in enumerate(lines, 1) if max(map(len, lines), default=0) > MAX_CELL else ():
+        if max(map(len, text.split("\t"))) > MAX_CELL:
+            raise InputError(f"{path}, line {line}: over the limit of {MAX_CELL:,} characters. Put one name on a line.")
     list_type = entity_type or (None if has_type_header(lines) else file_type)
     if list_type is None:
-        return _with_one_spelling(*read_name_table(path, lines))
+        return _with_one_spelling(*read_name_table(InputFile(path, reading), lines))
     if not is_type_name(list_type):
         raise InputError(f"{path}: {list_type!r} cannot name a type.")
-    return zip(read_name_column(path, lines), repeat(list_type))
+    return zip(read_name_column(InputFile(path, reading), lines), repeat(list_type))
 
 
 def _read_within_limit(path: PathLike, reading: ReadingOptions) -> list[str]:

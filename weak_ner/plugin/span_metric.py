@@ -27,9 +27,7 @@ class SpanMetric:
         matches = Matches.between(masks.gold[flat_ids], predicted[batch.present], bounds)
         for name, counts in zip(masks.scored.types, matches.by_type(len(masks.scored.types)), strict=True):
             self._counts[name] = self._counts.get(name, 0) + counts
-        labelled_so_far = np.concatenate([[0], np.cumsum((masks.typed | masks.outside)[flat_ids])])
-        starts, ends, _ = matches.predicted.T
-        self._unverifiable += int((labelled_so_far[starts] == labelled_so_far[ends]).sum())
+        self._unverifiable += int(matches.unjudged((masks.typed | masks.outside)[flat_ids]).sum())
 
     def take(self) -> dict[str, float]:
         """The figures of all workers together. Starts the count anew."""

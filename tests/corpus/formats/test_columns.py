@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from weak_ner.corpus import files
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.formats.columns import reader as columns
-from weak_ner.corpus.reading import read_corpus
+from weak_ner.corpus.reading import read_corpus, read_inputs
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.writing import to_columns
 
@@ -43,6 +43,14 @@ SAME = {
     "comments": "# newdoc\n# sent_id = 1\n" + CLEAN.replace("\n\n", "\n\n# sent_id = 2\n# text = El café O\n"),
     "comments and spaces": "# sent_id = 3\n" + CLEAN.replace("\t", " ").replace("\n\n", "\n\n# text = El O\n"),
     "numbered": "".join(f"{n}\t{row}\t-\n" if row else "\n" for n, row in enumerate(CLEAN.split("\n"))),
+    "language first": "".join(f"es:{row}\n" if row else "\n" for row in CLEAN.split("\n")),
+    "a comment of two cells": "## columns : WORD\tNE_TAG\n## first\tJosé and so on\n" + CLEAN,
+    "underscores and spaces": CLEAN.replace("\tO", "\t_").replace("\t", " "),
+    "chunks last": "".join(f"{row}\tB-NP\n" if row else "\n" for row in CLEAN.split("\n")),
+    "nested names": "".join(
+        f"{row}\t{'B-PER' if 'Verim' in row else 'O'}\n" if row else "\n" for row in CLEAN.split("\n")
+    ),
+    "document numbers": "".join(f"7\t{row}\n" if row else "\n" for row in CLEAN.split("\n")),
     "tag first": "".join("\t".join(row.split("\t")[::-1]) + "\n" for row in CLEAN.split("\n")),
     "commas": CLEAN.replace("\t", ","),
     "all quoted": "".join('"' + row.replace("\t", '"\t"') + '"\n' if row else "\n" for row in CLEAN.split("\n")),
@@ -157,3 +165,58 @@ def test_any_text_is_read_or_refused(read, pieces):
         assert "corpus.txt" in str(error)
     else:
         assert all(tokens and len(tokens) == len(tags) for tokens, tags in sentences)
+
+
+def test_two_layers_that_disagree_need_a_choice(read):
+    rows = "word\tgold\tguess\nAnn\tB-PER\tO\nsaw\tO\tB-LOC\n"
+    with pytest.raises(InputError, match="columns 2 and 3 hold tags.*--tag-column"):
+        read(rows)
+    assert read(rows, tag_column="guess") == [(["Ann", "saw"], ["O", "B-LOC"])]
+    assert read(rows.partition("\n")[2], tag_column=2) == [(["Ann", "saw"], ["B-PER", "O"])]
+
+
+def test_the_column_that_was_taken_is_said(read, caplog):
+    read(SAME["nested names"])
+    assert "Took column 2" in caplog.text
+
+
+def test_numbers_of_words_do_not_part_sentences(read):
+    assert read("1\tAnn\tB-PER\n1\ta\tI\n1\t's\tO\n2\tcat\tO\n2\ts\tO\n") == [
+        (["Ann", "a", "'s", "cat", "s"], ["B-PER", "I-PER", "O", "O", "O"])
+    ]
+
+
+def test_a_type_may_hold_a_space(read):
+    assert read("Ann -X- _ B-First Name\nBo -X- _ B-First Name\nsang -X- _ O\n") == [
+        (["Ann", "Bo", "sang"], ["B-First Name", "B-First Name", "O"])
+    ]
+    with pytest.raises(InputError, match="line 3"):
+        read("Ann B-PER\nsaw O\nBo B-PER today\n")
+
+
+def test_class_numbers_need_their_names(read):
+    for content in ("Ann 1\nLee 2\nsang 0\n", '{"tokens": ["Ann", "Lee", "sang"], "ner_tags": [1, 2, 0]}'):
+        with pytest.raises(InputError, match="--class-names"):
+            read(content)
+        assert read(content, class_names=("O", "B-PER", "I-PER")) == [(["Ann", "Lee", "sang"], ["B-PER", "I-PER", "O"])]
+
+
+def conllu(*misc):
+    words = zip(["1", "2-3", "2", "3", "3.1"], ["Ann", "zum", "zu", "dem", "ging"], misc, strict=True)
+    return (
+        "# sent_id = 1\n" + "".join(f"{n}\t{form}\tx\tX\t_\t_\t_\t_\t_\t{extra}\n" for n, form, extra in words) + "\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "tags"),
+    [
+        (conllu("SpaceAfter=No|NE=B-PER", "_", "NE=O", "NE=O", "_"), ["B-PER", "O", "O"]),
+        (conllu("NER=S-PER", "_", "_", "SpaceAfter=No", "_"), ["B-PER", "O", "O"]),
+        (conllu("_\tB-PER", "_\t_", "_\tO", "_\tO", "_\t_"), ["B-PER", "O", "O"]),
+        (conllu("_", "_", "_", "SpaceAfter=No", "_"), ["?", "?", "?"]),
+    ],
+)
+def test_conllu_is_its_words(read, write, content, tags):
+    assert read(content * 2) == [(["Ann", "zu", "dem"], tags)] * 2
+    assert [sentence.tokens for sentence in read_inputs(write(content))] == [["Ann", "zu", "dem"]]

@@ -1,8 +1,12 @@
+import textwrap
+
 import pytest
 
 from weak_ner.corpus import files
+from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.formats import passages
 from weak_ner.corpus.formats.passages import Passage
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import choose_tokenizer, read_inputs, read_sentences
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tokenizer import Tokenizer
@@ -19,6 +23,8 @@ from weak_ner.corpus.tokenizer import Tokenizer
         "Who ?\nWhy ?\nWhen ?",
         "[1] A note\n{b} more",
         "Ann, Bob\nOslo, Norway",
+        "\tAn indented line\n\tAnd another",
+        "\n".join(f"cheap red running shoes for small children size {n}" for n in range(20)),
     ],
 )
 def test_prose_is_one_passage_a_line(write, text):
@@ -69,3 +75,34 @@ def test_text_is_cut_into_sentences_unless_it_is_tokenised(write):
 )
 def test_the_tokeniser_follows_from_the_input(item, expected):
     assert choose_tokenizer([item], Tokenizer()) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "column"),
+    [
+        ("posts.csv", 'id,body\n1,"Hi, Ann"\n2,Bye now\n', "body"),
+        ("posts.txt", "id;body\n1;Hi, Ann\n2;Bye now\n", "Body"),
+        ("posts.txt", "1\tHi, Ann\n2\tBye now\n", 2),
+        ("posts.csv", 'id,body\n1,"Hi, Ann"\n2,Bye now\n', 2),
+        ("posts.csv", 'review\n"Hi, Ann"\nBye now\n', "review"),
+        ("posts.jsonl", '{"id": "1", "body": "Hi, Ann"}\n{"body": "Bye now"}', "body"),
+    ],
+)
+def test_a_table_with_another_heading_needs_its_text_column(write, name, table, column):
+    with pytest.raises(InputError, match="--text-column"):
+        list(read_inputs(write(table, name)))
+    chosen = read_inputs(write(table, name), ReadingOptions(text_column=column))
+    assert [passage.text for passage in chosen] == ["Hi, Ann", "Bye now"]
+
+
+def test_a_comma_without_quotation_marks_does_not_cut_a_text_short(write):
+    with pytest.raises(InputError, match="line 3: 3 cells, not 2"):
+        list(read_inputs(write("id,text\n1,Hello\n2,Hi, Ann\n", "posts.csv")))
+
+
+def test_hard_wrapped_paragraphs_are_joined(write):
+    paragraph = "The ferry from Port Avelle was late again. Ann Lee waited on the quay, and read. " * 4 + "It came."
+    lines = ["A title", "", *textwrap.wrap(paragraph, 60), "", *textwrap.wrap(paragraph, 60)]
+    path = write("\n".join(lines))
+    assert [passage.text for passage in read_inputs(path)] == ["A title", "", paragraph, "", paragraph]
+    assert [passage.text for passage in read_inputs(path, ReadingOptions(format="text"))] == lines

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from weak_ner.labeling.wikipedia import roots
+
 TOWN = {"Kumo": "[[Category:Places]]"}
 
 
@@ -131,3 +133,11 @@ def test_the_food_map_makes_a_domain_corpus(label):
     corpus = label(pages, "--types", "food", "--typed-only", types={})
     assert corpus.names == {"Rye bread": "Breads", "rye bread": "Breads", "kale": "Vegetables"}
     assert len(corpus.sentences) == 2
+
+
+def test_a_pattern_that_backtracks_is_timed_out_and_named(run, write_wiki, monkeypatch):
+    monkeypatch.setattr(roots, "_PATIENCE", 0.05)
+    pages = story("Red") | {"Red": "[[Category:" + "Aa" * 40 + "!]]"}
+    result = run("wiki", *write_wiki(pages, {"LOC": {"patterns": ["(?i)^(a|aa|\\w)+$"]}}), "--out", "out")
+    assert result.exit_code == 1
+    assert "(a|aa|" in result.output and "of LOC takes too long" in result.output

@@ -9,9 +9,8 @@ from weak_ner.corpus.files import PathLike
 from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming, check_shared_types
-from weak_ner.corpus.scoring.alignment import align, without_unjudged
+from weak_ner.corpus.scoring.alignment import align, in_common
 from weak_ner.corpus.scoring.matches import Comparison, Score, total
-from weak_ner.corpus.tags import is_settled
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,8 @@ def evaluate(
     files = [list(map(rename, read_corpus(path, reading))) for path in (gold_path, predicted_path)]
     if not files[0]:
         raise InputError(f"{gold_path} is empty.")
+    if reading.skip_bad_rows:
+        files = list(in_common(files[0], files[1]))
     gold, predicted = align(files[0], files[1], gold_path, predicted_path)
     comparison = Comparison(gold, predicted)
     gold_types = {name for name, score in comparison.by_type.items() if score.gold}
@@ -73,10 +74,9 @@ def evaluate(
         comparison = Comparison(gold, predicted, only)
     by_type = {name: Score(0, 0, 0) for name in sorted(only or ())} | comparison.by_type
     known = [score for score in by_type.values() if score.predicted or not score.gold]
-    is_silver = not is_settled({tag for tags in gold for tag in tags})
     return Evaluation(
         by_type,
         comparison.f1_interval(),
         total(known) if 0 < len(known) < len(by_type) else None,
-        Comparison(gold, without_unjudged(gold, predicted), only).overall if is_silver else None,
+        comparison.judged,
     )

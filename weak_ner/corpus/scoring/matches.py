@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weak_ner.corpus.tags import OUTSIDE, TagSet, is_typed
+from weak_ner.corpus.tags import OUTSIDE, TagSet, is_settled, is_typed
 
 
 class Score(NamedTuple):
@@ -68,6 +68,11 @@ class Matches:
         """(types, 3): correct, predicted and gold spans."""
         return np.stack([np.bincount(spans[:, 2], minlength=type_count) for spans in self._kinds()], axis=1)
 
+    def unjudged(self, is_known: np.ndarray) -> np.ndarray:
+        """Which predictions lie wholly in tokens whose gold tag is not known, so that they may be right."""
+        known_before = np.concatenate([[0], np.cumsum(is_known)])
+        return known_before[self.predicted[:, 0]] == known_before[self.predicted[:, 1]]
+
     def by_sentence(self) -> np.ndarray:
         """(sentences, 3): correct, predicted and gold spans."""
         return np.stack([np.diff(np.searchsorted(spans[:, 0], self.bounds)) for spans in self._kinds()], axis=1)
@@ -88,6 +93,8 @@ class Comparison:
         self._tag_set = TagSet(sorted(seen if only is None else seen & set(only)))
         bounds = np.cumsum([0, *map(len, gold)])
         self._matches = Matches.between(self._number(gold), self._number(predicted), bounds)
+        settled = {tag: is_settled([tag]) for tag in set(chain(*gold))}
+        self._is_known = np.fromiter(map(settled.__getitem__, chain(*gold)), bool)
 
     def _number(self, sentences: Sequence[Sequence[str]]) -> np.ndarray:
         ids = {tag: number for number, tag in enumerate(self._tag_set.tags)}
@@ -101,6 +108,17 @@ class Comparison:
     @property
     def overall(self) -> Score:
         return total(self.by_type.values())
+
+    @property
+    def unjudged(self) -> list[bool]:
+        """For each predicted span in turn, whether gold says nothing of its tokens."""
+        return self._matches.unjudged(self._is_known).tolist()
+
+    @property
+    def judged(self) -> Score | None:
+        """If gold has unknown tokens: the score without the predictions that lie wholly in them."""
+        overall = self.overall
+        return None if self._is_known.all() else overall._replace(predicted=overall.predicted - sum(self.unjudged))
 
     def f1_interval(self, resamples: int = 1000, seed: int = 0) -> tuple[float, float]:
         """The 95% bootstrap interval of F1, resampling sentences."""

@@ -2,7 +2,10 @@
 
 import logging
 import re
+import time
 from collections.abc import Iterator
+
+import regex
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.labeling.wikipedia.index import Index
@@ -11,6 +14,7 @@ from weak_ner.labeling.wikipedia.type_map import TypeMap
 
 logger = logging.getLogger(__name__)
 
+_PATIENCE = 2.0  # seconds that a pattern may fall behind a thousand categories a second
 _ITEM = re.compile(r"Q\d+")
 _KNOWN = {
     CATEGORY: "SELECT category AS title FROM categories",
@@ -54,11 +58,21 @@ def load_roots(index: Index, type_map: TypeMap, site: Site) -> None:
 
 
 def _by_pattern(index: Index, type_map: TypeMap) -> Iterator[tuple[str, str, str]]:
-    patterns = [(re.compile(pattern), label) for label, roots in type_map.roots.items() for pattern in roots.patterns]
+    patterns = [(regex.compile(text), label) for label, roots in type_map.roots.items() for text in roots.patterns]
     unused = dict(patterns)
+    allowance = dict.fromkeys(unused, _PATIENCE)
     for (category,) in index.stream("FROM categories") if patterns else ():
         for pattern, label in patterns:
-            if pattern.search(category):
+            start = time.thread_time()
+            try:
+                match = pattern.search(category, timeout=max(allowance[pattern], 1e-3))
+            except TimeoutError:
+                raise InputError(
+                    f"{type_map.name}: the pattern {pattern.pattern!r} of {label} takes too long, as on the category "
+                    f"{category!r}. Look for a repetition inside a repetition, such as (a+)+, and simplify it."
+                ) from None
+            allowance[pattern] = min(allowance[pattern] + 1e-3 - (time.thread_time() - start), _PATIENCE)
+            if match:
                 unused.pop(pattern, None)
                 yield str(CATEGORY), category, label
     for pattern, label in unused.items():

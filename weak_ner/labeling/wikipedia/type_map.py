@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import read_start
 
@@ -82,8 +84,8 @@ def _roots(name: str, label: str, entry: Any) -> Roots:
             raise InputError(f"{name}: the {key} of {label} must be a list of strings, none of them empty.")
     for pattern in lists.get("patterns", []):
         try:
-            re.compile(pattern)
-        except re.error as error:
+            regex.compile(pattern)
+        except regex.error as error:
             raise InputError(
                 f"{name}: the pattern {pattern!r} of {label} is no regular expression: {error}."
             ) from error

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.formats.tables import read_table
+from weak_ner.labeling.name_tables import find_columns
 from weak_ner.labeling.wikipedia.index import Index
 from weak_ner.labeling.wikipedia.site import ARTICLE, Site
 from weak_ner.labeling.wikipedia.type_map import check_type_name
@@ -14,7 +15,6 @@ from weak_ner.labeling.wikipedia.type_map import check_type_name
 WIKIDATA_CLASSES = {"Q5": "PER", "Q2221906": "LOC", "Q43229": "ORG"}
 
 _ADDRESS = re.compile(r"<?https?://[^/]+/(?:wiki|entity)/(.*?)>?")
-_TYPE_HEADERS = frozenset({"type", "class", "label", "tag"})
 _PAGE_HEADERS = ("title", "article", "page", "item", "name")
 _HEAD_ROWS = 2000
 
@@ -40,35 +40,21 @@ def load_type_table(index: Index, path: Path | None, site: Site) -> None:
 
 
 def _rows(path: Path, site: Site) -> Iterator[tuple[str, str]]:
-    rows = read_table(path)
+    rows = ((line, list(map(_bare, cells))) for line, cells in read_table(path))
     head = list(islice(rows, _HEAD_ROWS))
     while head and sum(map(bool, head[0][1])) < 2:  # a title above the table
         del head[0]
-    if not head:
-        raise InputError(f"{path} needs two columns: a title or Wikidata item, and a type.")
-    header = [cell.lower().lstrip("?") for cell in head[0][1]]
-    page_column, type_column = _columns(header, [cells for _, cells in head], path)
-    for line, cells in chain(head[header[type_column] in _TYPE_HEADERS :], rows):
-        page, label = (_bare(cells[column]) if column < len(cells) else "" for column in (page_column, type_column))
+    if not head or not (columns := find_columns(path, head, _PAGE_HEADERS)):
+        raise InputError(f"{path} needs a column of titles or Wikidata items, and one of types. Head them title,type.")
+    header, page_column, type_column = columns
+    for line, cells in chain(head[0 if header is None else header + 1 :], rows):
+        page, label = (cells[column] if column < len(cells) else "" for column in (page_column, type_column))
         if not page or not label:
             raise InputError(f"{path}, line {line}: expected a page and a type, but found {cells}.")
         check_type_name(label, f"{path}, line {line}")
         yield site.title_in(ARTICLE, page), WIKIDATA_CLASSES.get(label, label)
 
 
-def _columns(header: list[str], rows: list[list[str]], path: Path) -> tuple[int, int]:
-    """Where the pages and the types are: by the header, or else the types are the column with fewer values."""
-    filled = [column for column, cell in enumerate(header) if cell]
-    named = next((column for column in filled if header[column] in _TYPE_HEADERS), None)
-    if named is not None:
-        others = [header.index(name) for name in _PAGE_HEADERS if name in header] + filled
-        return next(column for column in others if column != named), named
-    if len(filled) > 2:
-        raise InputError(f"{path} has {len(filled)} columns. Head the two that count `title` and `type`.")
-    first, second = ({cells[column] for cells in rows if column < len(cells)} for column in filled)
-    return (filled[1], filled[0]) if len(first) < len(second) else (filled[0], filled[1])
-
-
 def _bare(cell: str) -> str:
     address = _ADDRESS.fullmatch(cell)
-    return address[1] if address else cell
+    return address[1] if address else re.sub(r"^\?(?=[a-z]\w*$)", "", cell)  # the query service heads a column ?item

@@ -1,13 +1,12 @@
 """A model's names beside the gold ones: scores, a confusion table and the errors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from weak_ner.corpus.scoring.alignment import without_unjudged
 from weak_ner.corpus.scoring.matches import Comparison
 from weak_ner.corpus.sentence import Label, Sentence
-from weak_ner.corpus.tags import Span, is_settled, spans_of, tags_of
+from weak_ner.corpus.tags import Span, spans_of, tags_of
 from weak_ner.review.report.highlighting import Excerpt, excerpt
 
 RIGHT, TYPE, BOUNDS, MISSED, SPURIOUS, UNJUDGED = range(6)
@@ -33,7 +32,7 @@ class Error(NamedTuple):
     predicted: Excerpt
 
 
-def outcomes(tags: Sequence[str], predicted: Sequence[Span]) -> Iterator[Outcome]:
+def outcomes(tags: Sequence[str], predicted: Sequence[Span], unjudged: Iterable[bool]) -> Iterator[Outcome]:
     """One for each gold name, and one for each prediction that touches none."""
     at = {position: span for span in predicted for position in range(span.start, span.end)}
     touched: set[Span] = set()
@@ -46,10 +45,9 @@ def outcomes(tags: Sequence[str], predicted: Sequence[Span]) -> Iterator[Outcome
             yield Outcome(
                 RIGHT if rivals[0] == name else TYPE if rivals[0][:2] == name[:2] else BOUNDS, name, rivals[0]
             )
-    for span in predicted:
+    for span, is_unjudged in zip(predicted, unjudged, strict=False):
         if span not in touched:
-            is_judged = any(is_settled([tag]) for tag in tags[span.start : span.end])
-            yield Outcome(SPURIOUS if is_judged else UNJUDGED, None, span)
+            yield Outcome(UNJUDGED if is_unjudged else SPURIOUS, None, span)
 
 
 def _labels(span: Span | None) -> list[Label]:
@@ -63,14 +61,13 @@ class Mistakes:
         tags = [tags_of(spans, len(sentence.tokens)) for sentence, spans in zip(gold, found, strict=True)]
         self.sentences = len(gold)
         self.scores = Comparison(gold_tags, tags)
-        is_partial = not is_settled({tag for own in gold_tags for tag in own})
-        self.judged_score = Comparison(gold_tags, without_unjudged(gold_tags, tags)).overall if is_partial else None
+        self.judged_score, unjudged = self.scores.judged, iter(self.scores.unjudged)
         # Rows and columns are types, or else the kind of outcome.
         self.confusion: Counter[tuple[str | int, str | int]] = Counter()
         self.kinds: Counter[int] = Counter()
         self._repeats: dict[int, dict[object, list[tuple[Sentence, Outcome]]]] = defaultdict(lambda: defaultdict(list))
         for sentence, spans in zip(gold, found, strict=True):
-            for outcome in outcomes(sentence.tags, spans):
+            for outcome in outcomes(sentence.tags, spans, unjudged):
                 kind, name, guess = outcome
                 self.kinds[kind] += 1
                 self.confusion[name.label if name else kind, guess.label if guess and kind != BOUNDS else kind] += 1
