@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from weak_ner.learning.run_folder import written_files
+
 PEOPLE = '{"tokens": ["Ann", "sings"], "tags": ["B-PER", "O"]}\n'
 
 
@@ -88,24 +90,60 @@ def test_a_run_prints_only_its_own_lines(small_config, fixtures):
     assert [line.split()[0] for line in result.stdout.splitlines()[:5]] == ["dev", "LOC", "ORG", "PER", "all"]
 
 
-def test_an_output_is_replaced_only_if_it_is_a_run_and_with_force(run_weak_ner):
+def test_force_replaces_only_what_training_wrote(run_weak_ner):
     def train(out, *more, weak="people"):
         return run_weak_ner("train", "--gold", weak, "--out", out, *more)
 
+    def files():
+        return {path: path.read_bytes() for path in Path("run").rglob("*") if path.is_file()}
+
     assert train("run").exit_code == 0
-    first = Path("run/best.th").read_bytes()
+    assert set(written_files(Path("run"))) == set(files())
     assert "--force" in train("run").output
-    Path("run/data").write_text(PEOPLE)
-    assert "would overwrite the input" in train("run", "--force", weak="run/data").output
+    own = [Path("run", name) for name in ("data", "vocabulary/notes.txt", "encoder/config.json", "metrics_test.json")]
+    for path in own:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(PEOPLE)
+    first = files()
+    assert "would overwrite the input" in train("run", "--force", weak="run/history.json").output
+    assert "which it did not write" in train("run", "--force", "--encoder", "run/encoder").output
     Path("empty").touch()
     assert "no sentences" in train("run", "--force", weak="empty").output
-    assert Path("run/best.th").read_bytes() == first
+    assert files() == first
     for out in ("people", "."):
         assert "never replaced" in train(out, "--force").output
     assert Path("people").read_text() == PEOPLE
-    assert train("run", "--force", "--seed", 2).exit_code == 0
-    assert Path("run/best.th").read_bytes() != first
+    assert train("run", "--force", "--seed", 2, weak="run/data").exit_code == 0
+    assert files().keys() == first.keys() and files()[Path("run/best.th")] != first[Path("run/best.th")]
+    assert all(path.read_text() == PEOPLE for path in own)
     assert sorted(path.name for path in Path().iterdir()) == ["empty", "people", "run"]
+
+
+def test_mistakes_are_refused_before_allennlp_is_imported():
+    Path("epochs.jsonnet").write_text("(import 'best.jsonnet') + { trainer+: { num_epochs: 3 } }")
+    script = """
+import sys
+from click.testing import CliRunner
+from weak_ner.cli.main import main
+for options in sys.argv[1:]:
+    print(CliRunner().invoke(main, ["train", "--out", "run", *options.split()]).output.splitlines()[-1])
+assert not {"allennlp", "torch"} & set(sys.modules)
+"""
+    mistakes = {
+        "--weak absent": "no such file",
+        "--weak .": "train.jsonl: no such file",
+        "--weak people --dev .": "is a folder",
+        "--weak people --vectors absent": "no such file",
+        "--weak people --recipe absent": "no recipe",
+        "--weak people --recipe epochs.jsonnet": "trainer.num_epochs",
+        "--weak people --out people": "never replaced",
+        "--recover": "no run to resume",
+        "--recover --force": "not both",
+    }
+    done = subprocess.run([sys.executable, "-c", script, *mistakes], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for line, said in zip(done.stdout.splitlines(), mistakes.values(), strict=True):
+        assert said in line
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,7 @@ import os
 import shlex
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +14,11 @@ import click
 
 from weak_ner.cli.text_table import format_table
 from weak_ner.corpus.errors import InputError
-from weak_ner.corpus.files import check_output
+from weak_ner.corpus.folders import corpus_file
+from weak_ner.learning import run_folder
+from weak_ner.learning.run_folder import ARCHIVE, CONFIG
 from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
 
-CONFIG, ARCHIVE, CHECKPOINTS = "config.json", "model.tar.gz", "*_state_e*.th"
 # tqdm reads these when it is imported, and AllenNLP gives no other hold on its bars.
 BARS = {
     "TQDM_LEAVE": "",
@@ -40,54 +39,16 @@ def located(path: str) -> str:
 
 
 def data_paths(weak: Iterable[str], gold: Iterable[str], dev: str | None) -> dict[str, Any]:
+    for path in (*weak, *gold):
+        corpus_file(path)
+    if dev and os.path.isdir(dev):
+        raise InputError(f"{dev} is a folder. Name the file to score on.")
     own_devs = (Path(folder, "dev.jsonl") for folder in weak)
     dev = dev or next((str(path) for path in own_devs if path.is_file() and path.stat().st_size), None)
     return {
         "train_data_path": {"weak": list(map(located, weak)), "gold": list(map(located, gold))},
         "validation_data_path": dev and located(dev),
     }
-
-
-def saved_config(folder: Path) -> dict[str, Any]:
-    if not (folder / CONFIG).is_file():
-        raise InputError(f"{folder} holds no run to resume.")
-    try:
-        config: dict[str, Any] = json.loads((folder / CONFIG).read_bytes())
-    except ValueError as error:
-        raise InputError(f"{folder / CONFIG} is damaged ({error}). Start again with --force.") from error
-    return config
-
-
-def check_folder(folder: Path, inputs: Iterable[str], force: bool) -> None:
-    is_run = (folder / CONFIG).is_file() and (folder / "meta.json").is_file()
-    if is_run and not force and not (folder / ARCHIVE).exists():
-        raise InputError(f"{folder} holds an unfinished run. Pass --recover to resume it, or --force to start again.")
-    if folder.exists() and not is_run and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not a training folder, so it is never replaced. Choose another.")
-    check_output(folder, inputs, force)
-
-
-@contextmanager
-def _replacing(folder: Path) -> Iterator[None]:
-    """An earlier run is set aside, and comes back if the new one ends before its first checkpoint."""
-    existed, earlier = folder.exists(), None
-    if existed and any(folder.iterdir()):
-        earlier = folder.rename(tempfile.mkdtemp(prefix=f"{folder.name}.replaced-", dir=folder.parent))
-    try:
-        yield
-    except BaseException as error:
-        if any(folder.glob(CHECKPOINTS)):
-            if earlier:
-                click.echo(f"The earlier run is kept in {earlier}.", err=True)
-        elif earlier or not isinstance(error, KeyboardInterrupt):
-            shutil.rmtree(folder, ignore_errors=True)
-            if earlier:
-                earlier.rename(folder)
-            elif existed:
-                folder.mkdir(exist_ok=True)
-        raise
-    if earlier:
-        shutil.rmtree(earlier)
 
 
 def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
@@ -97,24 +58,25 @@ def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
     import_plugin(FOR_TRAINING)
     from weak_ner.plugin.training.run import train
 
-    with nullcontext() if recover else _replacing(folder.resolve()):
-        train(config, folder, recover)
-    for pattern in (CHECKPOINTS, "metrics_epoch_*.json", ".unfinished-*"):
-        for path in folder.glob(pattern):
-            path.unlink()
+    train(config, folder, recover)
 
 
-def run(config: dict[str, Any], folder: Path, recover: bool) -> None:
+def run(config: dict[str, Any], folder: Path, recover: bool, force: bool = False) -> None:
     name, archive = shlex.quote(str(folder)), folder / ARCHIVE
-    if recover and archive.exists() and not any(folder.glob(CHECKPOINTS)):
-        click.echo(f"The run in {folder} has already finished.", err=True)
-    else:
-        try:
-            _train(config, folder, recover)
-        except KeyboardInterrupt:
-            resumable = (folder / CONFIG).exists() and not archive.exists()
-            click.echo("\nInterrupted." + f" Resume with: weak-ner train --out {name} --recover" * resumable, err=True)
-            sys.exit(130)
+    try:
+        with run_folder.locked(folder) if recover else run_folder.new_run(folder, config, force):
+            if recover and archive.exists() and not run_folder.has_checkpoint(folder):
+                click.echo(f"The run in {folder} has already finished.", err=True)
+            else:
+                _train(config, folder, recover)
+            run_folder.tidy(folder)
+    except KeyboardInterrupt:
+        resumable = (folder / CONFIG).exists() and not archive.exists()
+        click.echo("\nInterrupted." + f" Resume with: weak-ner train --out {name} --recover" * resumable, err=True)
+        sys.exit(130)
+    finally:
+        for earlier in run_folder.earlier_runs(folder):
+            click.echo(f"The earlier run is kept in {earlier}.", err=True)
     _show_scores(json.loads((folder / "metrics.json").read_text()))
     click.echo(f"The model is {archive}\nNext: weak-ner tag {shlex.quote(str(archive))} FILE", err=True)
 

@@ -9,6 +9,12 @@ import _jsonnet
 from weak_ner.corpus.errors import InputError
 
 FOLDER = Path(__file__).parents[1] / "recipes"
+# The trainer's keys that phases take over, each with what to set in its place.
+PHASE_KEYS = {
+    "num_epochs": "epochs",
+    "patience": "patience",
+    "learning_rate_scheduler": "learning_rate and decay",
+}
 
 
 def recipe_path(recipe: str) -> Path:
@@ -39,3 +45,11 @@ def fill_in(
         raise InputError(f"the recipe {recipe} does not work: {str(error).strip()}") from error
     config: dict[str, Any] = json.loads(text)
     return config
+
+
+def check_trainer(config: dict[str, Any]) -> None:
+    """Refuses what a run in phases would ignore."""
+    if config.get("data_loader", {}).get("type") == "training_batches":
+        for key, own in PHASE_KEYS.items():
+            if config.get("trainer", {}).get(key) is not None:
+                raise InputError(f"trainer.{key} has no effect on a run in phases. Set each phase's {own} instead.")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from overrides import overrides
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.tokenizer import Tokenizer
+from weak_ner.learning import run_folder
 from weak_ner.learning.checks import check_training_corpus
 from weak_ner.learning.epoch import EpochPlan, Worker
 from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.recipes import check_trainer
 from weak_ner.network.batch import batches_by_length
 from weak_ner.plugin.fields import CorpusField
 from weak_ner.plugin.plain_errors import plain_errors
@@ -85,9 +88,14 @@ class EvaluationBatches(FlatLoader):
 class TrainingBatches(FlatLoader):
     """Yields the batches of the plan that the `phases` callback hands it before each epoch."""
 
-    def __init__(self, reader: DatasetReader, data_path: Any) -> None:
+    def __init__(self, reader: DatasetReader, data_path: Any, serialization_dir: str | None = None) -> None:
         super().__init__(reader, data_path)
         with plain_errors():
+            # This is the first part that a run builds, so a refusal comes before any reading or writing.
+            if serialization_dir and not this_worker().rank:
+                with run_folder.locked(folder := Path(serialization_dir)):
+                    check_trainer(run_folder.saved_config(folder))
+                    run_folder.check_inputs(folder)
             check_training_corpus(self.corpus)
         tokenizer = self.reader.tokenizer or Tokenizer()
         unit = "character" if tokenizer.by_character else "word"

@@ -1,5 +1,6 @@
 """The dataset reader: corpus files in, tag masks and the high-quality/noisy split out."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Optional
@@ -25,6 +26,10 @@ from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.tokenizing import tokenizer_for
 from weak_ner.plugin.fields import SentenceField
 from weak_ner.plugin.plain_errors import plain_errors
+
+LARGE_FILE = 10_000_000  # bytes; from here, reading takes long enough to be worth a line
+
+logger = logging.getLogger(__name__)
 
 
 def _files(data_path: Any) -> list[tuple[str, bool]]:

@@ -22,7 +22,7 @@ class Seen(NamedTuple):
 def run(small_config, train_config, toy_data, weights_of, monkeypatch):
     """Trains through `phases`, with the dev F1 of each epoch dictated by `scores`."""
 
-    def run(phases, scores=(), **fields):
+    def run(phases, scores=(), trainer="{}", **fields):
         steps, epochs, scores = [], [], iter(scores)
         forward, get_metrics = WeakTagger.forward, WeakTagger.get_metrics
 
@@ -39,7 +39,9 @@ def run(small_config, train_config, toy_data, weights_of, monkeypatch):
 
         monkeypatch.setattr(WeakTagger, "forward", watched)
         monkeypatch.setattr(WeakTagger, "get_metrics", dictated)
-        folder = train_config(small_config(extension=f"{{ phases:: {json.dumps(phases)} }}", **toy_data | fields))
+        folder = train_config(
+            small_config(extension=f"{{ phases:: {json.dumps(phases)}, trainer+: {trainer} }}", **toy_data | fields)
+        )
         history, metrics = (json.loads((folder / name).read_text()) for name in ("history.json", "metrics.json"))
         return Seen(steps, epochs, history, metrics, weights_of(folder)["tag_scores.weight"])
 
@@ -60,6 +62,20 @@ def test_patience_waits_until_the_model_begins_to_tag(run):
     seen = run([FIRST], [0, 0, 0, 0, 0.2, 0.1, 0.1])
     assert len(seen.history) == 7
     assert seen.final == seen.epochs[4]
+
+
+def test_the_trainers_validation_metric_chooses_the_epoch(run):
+    seen = run([SECOND | {"epochs": 3}], [0.9, 0.2, 0.5], "{ validation_metric: '-f1' }")
+    assert seen.final == seen.epochs[1]
+
+
+@pytest.mark.parametrize(
+    "key, value",
+    [("num_epochs", 20), ("patience", 2), ("learning_rate_scheduler", {"type": "exponential", "gamma": 0.5})],
+)
+def test_a_trainer_key_that_phases_would_ignore_is_refused(run, key, value):
+    with pytest.raises(InputError, match=f"trainer.{key} has no effect"):
+        run([FIRST], trainer=json.dumps({key: value}))
 
 
 def test_an_empty_phase_is_skipped_with_a_message(run, toy_data, run_messages):

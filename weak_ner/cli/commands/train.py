@@ -39,11 +39,14 @@ def train(
     from pathlib import Path
 
     from weak_ner.cli import training
-    from weak_ner.learning.recipes import fill_in
+    from weak_ner.learning.recipes import check_trainer, fill_in
+    from weak_ner.learning.run_folder import saved_config
 
     folder = Path(out)
+    if recover and force:
+        raise click.UsageError("Give --recover to resume a run or --force to replace it, not both.")
     if recover and not weak and not gold:
-        return training.run(training.saved_config(folder), folder, recover)
+        return training.run(saved_config(folder), folder, recover)
     if not weak and not gold:
         raise click.UsageError("Give the data to learn from: --weak, --gold or both.")
     if encoder and vectors:
@@ -54,10 +57,9 @@ def train(
     fields = training.data_paths(weak, gold, dev) | {name: value for name, value in chosen.items() if value is not None}
     reader = {"language": language, "characters": characters, **reading.to_config()}
     config = fill_in(recipe, fields, {name: value for name, value in reader.items() if value})
-    if not recover:
-        training.check_folder(folder, filter(None, [*weak, *gold, dev, vectors, encoder, recipe]), force)
-    elif config != training.saved_config(folder):
+    check_trainer(config)
+    if recover and config != saved_config(folder):
         raise click.UsageError(
             f"The run in {out} began with other options. To resume it, give only --out and --recover."
         )
-    return training.run(config, folder, recover)
+    return training.run(config, folder, recover, force)

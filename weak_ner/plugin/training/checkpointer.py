@@ -9,8 +9,8 @@ from allennlp.common.util import is_distributed
 from allennlp.training import Checkpointer, Trainer
 from overrides import overrides
 
-from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
+from weak_ner.learning.run_folder import disk_full
 from weak_ner.plugin.plain_errors import plain_errors
 
 MAX_SHARE_OF_TIME = 0.02
@@ -22,7 +22,7 @@ def save_whole(state: Any, path: str | Path) -> None:
             with atomic_output(path) as stream:
                 torch.save(state, stream)
         except (OSError, RuntimeError) as error:  # PyTorch reports most failed writes as the second
-            raise InputError(f"cannot write {path}. Is the disk full?") from error
+            raise disk_full(Path(path).parent) from error
 
 
 @Checkpointer.register("atomic")

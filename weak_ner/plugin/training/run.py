@@ -1,5 +1,7 @@
-"""Running a config through AllenNLP's `train_model`, with AllenNLP's own talk kept to the folder's out.log."""
+"""Running a config as `allennlp train` does, but quietly, and with an archive that is either whole or absent."""
 
+import errno
+import json
 import logging
 import os
 import sys
@@ -10,16 +12,57 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from allennlp.commands.train import train_model
+from allennlp.commands.train import TrainModel, train_model
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.logging import prepare_global_logging
+from allennlp.common.meta import Meta
+from allennlp.common.util import prepare_environment
+from allennlp.models.archival import archive_model, verify_include_in_archive
+from allennlp.training.util import make_vocab_from_params
 
 from weak_ner.corpus.errors import InputError
+from weak_ner.corpus.files import atomic_output
+from weak_ner.learning.run_folder import ARCHIVE, CONFIG, META, disk_full
 
 
 def train(config: dict[str, Any], folder: Path, recover: bool = False) -> None:
-    with _quietly(), _whole_or_absent(folder / "model.tar.gz"), _explained(folder):
-        train_model(Params(config).duplicate(), folder, recover=recover, include_package=["weak_ner"])
+    """The folder may hold other files, which AllenNLP's `train_model` would refuse."""
+    if (folder / CONFIG).exists() and not recover:
+        raise InputError(f"{folder} already holds a run.")
+    params = Params(config).duplicate()
+    with _quietly(), _explained(folder):
+        with atomic_output(folder / CONFIG) as stream:
+            stream.write(json.dumps(config, indent=4).encode())
+        Meta.new().to_file(folder / META)
+        (_train_with_workers if config.get("distributed") else _train_here)(params, folder)
+
+
+def _train_here(params: Params, folder: Path) -> None:
+    for key in ("evaluation", "distributed"):
+        params.pop(key, None)
+    verify_include_in_archive(included := params.pop("include_in_archive", None))
+    prepare_global_logging(folder)
+    prepare_environment(params)
+    loop = TrainModel.from_params(params, serialization_dir=str(folder), local_rank=0)
+    loop.finish(loop.run())
+    unfinished = folder / f".unfinished-{0:08}-{ARCHIVE}"
+    try:
+        archive_model(folder, archive_path=unfinished, include_in_archive=included)
+        unfinished.replace(folder / ARCHIVE)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _train_with_workers(params: Params, folder: Path) -> None:
+    """Only `train_model` starts workers. It takes a folder with files in it only to recover, from its vocabulary."""
+    if not (folder / "vocabulary").exists():
+        make_vocab_from_params(params.duplicate(), folder)
+    try:
+        train_model(params, folder, recover=True, include_package=["weak_ner"])
+    except BaseException:
+        (folder / ARCHIVE).unlink(missing_ok=True)  # it is written in place
+        raise
 
 
 @contextmanager
@@ -40,26 +83,18 @@ def _quietly() -> Iterator[None]:
 
 
 @contextmanager
-def _whole_or_absent(archive: Path) -> Iterator[None]:
-    """AllenNLP writes the archive in place, so one that a failed run has touched is cut off."""
-    written = archive.stat().st_mtime_ns if archive.exists() else None
-    try:
-        yield
-    except BaseException:
-        if archive.exists() and archive.stat().st_mtime_ns != written:
-            archive.unlink()
-        raise
-
-
-@contextmanager
 def _explained(folder: Path) -> Iterator[None]:
     """The failures that the user can mend, as an `InputError`."""
     try:
         yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise disk_full(folder) from error
+        raise
     except (ConfigurationError, TypeError, ValueError) as error:
         callers = {frame.name for frame in traceback.extract_tb(error.__traceback__)}
         if isinstance(error, ConfigurationError) and isinstance(error.__cause__, RuntimeError):
-            raise InputError(f"the checkpoint in {folder} does not fit the data, which must have changed.") from error
+            raise InputError(f"the checkpoint in {folder} is damaged. Start again with --force.") from error
         if isinstance(error, ConfigurationError) or isinstance(error, TypeError) and "from_params" in callers:
             raise InputError(f"the recipe does not work: {error}") from error
         if str(error) == "nan loss encountered":
