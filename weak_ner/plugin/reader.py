@@ -1,6 +1,7 @@
 """The dataset reader: corpus files in, tag masks and the high-quality/noisy split out."""
 
 import logging
+import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, Optional
@@ -27,7 +28,7 @@ from weak_ner.learning.tokenizing import tokenizer_for
 from weak_ner.plugin.fields import SentenceField
 from weak_ner.plugin.plain_errors import plain_errors
 
-LARGE_FILE = 10_000_000  # bytes; from here, reading takes long enough to be worth a line
+LARGE_INPUT = 10_000_000  # bytes; from here, reading takes long enough to be worth a line
 
 logger = logging.getLogger(__name__)
 
@@ -115,6 +116,8 @@ class WeakCorpusReader(DatasetReader):
     def _open(self, data_path: Any, for_training: bool) -> Iterator[tuple[str, bool, Iterator[Sentence]]]:
         """For training, the weak files are sources of one corpus."""
         files = _files(data_path)
+        if (size := sum(os.path.getsize(path) for path, _ in files if os.path.isfile(path))) > LARGE_INPUT:
+            logger.info(f"Reading {size / 1e6:,.0f} MB of text.")
         if self.tokenizer is None:
             self.tokenizer = tokenizer_for([path for path, _ in files], self.reading, self._language, self._characters)
         for path, gold in files:
