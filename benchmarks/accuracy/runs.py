@@ -1,6 +1,7 @@
 """Training runs for the accuracy benchmarks: several at a time, on a thread each, skipping those that are finished."""
 
 import argparse
+import atexit
 import json
 import multiprocessing
 import os
@@ -11,7 +12,7 @@ import sys
 import time
 import traceback
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 SEEDS = (1, 2, 3)
@@ -112,13 +113,18 @@ def _execute(out, threads, run):
     return f"{run.name}, seed {run.seed}: {scores}  ({len(history)} epochs, {result['seconds']:.0f} s of CPU)"
 
 
-def run_all(runs, out, jobs, threads=1):
-    waiting = [run for run in runs if run.result(out) is None]
-    if not waiting:
-        return
+@cache
+def _workers(jobs):
+    """They last as long as this process, so that each imports PyTorch and AllenNLP once."""
     os.environ["TQDM_DISABLE"] = "1"
-    with multiprocessing.get_context("spawn").Pool(jobs) as pool:  # CUDA does not survive a fork
-        for line in pool.imap_unordered(partial(_execute, out, threads), waiting):
+    pool = multiprocessing.get_context("spawn").Pool(jobs)  # CUDA does not survive a fork
+    atexit.register(pool.terminate)
+    return pool
+
+
+def run_all(runs, out, jobs, threads=1):
+    if waiting := {run.folder(out): run for run in runs if run.result(out) is None}:
+        for line in _workers(jobs).imap_unordered(partial(_execute, out, threads), waiting.values()):
             print(line, file=sys.stderr, flush=True)
 
 
