@@ -117,6 +117,8 @@ def _read_text(
     if own == "text":
         return line_passages(blocks)
     if own in _JSON_FORMATS or not own and is_json(path, head):
+        if shared not in (None, *_JSON_FORMATS):
+            file.decline("format", "it is JSON")
         return read_records(read_json(path, head, blocks), file, tokenizer)
     if is_conllu(head):
         return read_conllu(file, head, whole_lines(blocks, path), tokenizer is not None)

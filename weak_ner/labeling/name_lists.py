@@ -67,7 +67,9 @@ def _read_file(
     path = members[0]
     lines = _read_within_limit(path, reading)
     head = "\n".join(lines[:20])
-    refuse_foreign(path, head)
+    file = InputFile(path, reading)
+    if file.own.get("format") != "text":
+        refuse_foreign(path, head)
     if is_json(path, head):
         entries = list(_read_patterns(path, head, lines, entity_type))
         return _with_one_spelling([name for name, _ in entries], [label for _, label in entries])
@@ -76,10 +78,10 @@ def _read_file(
             raise InputError(f"{path}, line {line}: over the limit of {MAX_CELL:,} characters. Put one name on a line.")
     list_type = entity_type or (None if has_type_header(lines) else file_type)
     if list_type is None:
-        return _with_one_spelling(*read_name_table(InputFile(path, reading), lines))
+        return _with_one_spelling(*read_name_table(file, lines))
     if not is_type_name(list_type):
         raise InputError(f"{path}: {list_type!r} cannot name a type.")
-    return zip(read_name_column(InputFile(path, reading), lines), repeat(list_type))
+    return zip(read_name_column(file, lines), repeat(list_type))
 
 
 def _read_within_limit(path: PathLike, reading: ReadingOptions) -> list[str]:

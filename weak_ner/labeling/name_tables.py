@@ -34,6 +34,8 @@ def read_name_column(file: InputFile, lines: list[str]) -> list[str]:
     # A chemical, such as 2,4-D, has no id.
     after_ids = re.compile(rf'"?[A-Z:]*\d+"?{re.escape(delimiter or ",")} ?"?[^\W\d]')
     has_ids = sum(map(bool, map(after_ids.match, names[:100]))) >= max(1, 0.9 * (len(names[:100]) - 1))
+    if file.own.get("format") == "text":
+        return names
     if delimiter != "\t" and not is_spreadsheet and not (delimiter and has_ids) and given is None:
         return names[1:] if names and _NAME_HEADER.fullmatch(names[0].lower()) else names
     rows = list(table_rows(lines, delimiter or ",", path))

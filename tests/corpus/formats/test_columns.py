@@ -39,6 +39,7 @@ SAME = {
     "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n" + CLEAN.replace("\t", " NNP B-NP "),
     "DOCSTART alone": "-DOCSTART-\n" + CLEAN.replace("\n\n", "\n\n-DOCSTART-\tO\n\n"),
     "header": "word\ttag\n" + CLEAN,
+    "header in other words": "Wort\tKlasse\n" + CLEAN,
     "title and header": "My corpus\n\nToken\tLabel\n" + CLEAN,
     "comments": "# newdoc\n# sent_id = 1\n" + CLEAN.replace("\n\n", "\n\n# sent_id = 2\n# text = El café O\n"),
     "comments and spaces": "# sent_id = 3\n" + CLEAN.replace("\t", " ").replace("\n\n", "\n\n# text = El O\n"),
@@ -85,6 +86,7 @@ def test_odd_tokens_are_kept(read, token, delimiter):
         'Sentence #,Word,POS,Tag\nSentence: 1,Ann,NNP,B-PER\n,",",PUNCT,O\nSentence: 2,"""",PUNCT,O\n',
         'tag;word;sentence_id\nB-PER;Ann;7\n;;\nO;,;7\nO;"""";8\n',
         'sentence\tword\ttag\n1\tAnn\tB-PER\n1\t","\tO\n2\t""""\tO\n',
+        'sentence,word,tag\n1,Ann,B-PER\nNaN,",",O\n2,"""",O\n',
         '1,Ann,B-PER\n1,",",O\n2,"""",O\n',
         'sentence,word,tag\n1,Ann,B-PER\n１,",",O\n2,"""",O\n',
     ],
@@ -173,6 +175,11 @@ def test_two_layers_that_disagree_need_a_choice(read):
         read(rows)
     assert read(rows, tag_column="guess") == [(["Ann", "saw"], ["O", "B-LOC"])]
     assert read(rows.partition("\n")[2], tag_column=2) == [(["Ann", "saw"], ["B-PER", "O"])]
+
+
+def test_a_table_without_its_tokens_is_refused(read):
+    with pytest.raises(InputError, match="no column holds tokens"):
+        read("sentence,tag\n1,B-PER\n1,O\n2,O\n")
 
 
 def test_the_column_that_was_taken_is_said(read, caplog):

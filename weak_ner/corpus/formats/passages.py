@@ -16,6 +16,7 @@ from weak_ner.corpus.tokenizer import Tokenizer, last_break, sentence_ranges
 MAX_PASSAGE = 2_000_000  # characters; a longer line comes in several passages
 _TEXT_HEADERS = ("text", "sentence", "content")
 _HEADING = re.compile(r"[^\W\d][\w.-]{0,30}")
+_INNER_END = re.compile(r"\w{3}[.!?] +[^\W\da-z]|[؟।።] ")
 _SENTENCE_END = re.compile(r"[.!?。؟।።:][\"'”’»)\]]*(?:\s|$)")
 
 
@@ -54,7 +55,11 @@ def read_passages(file: InputFile, head: str, blocks: Iterable[str], unwrap: boo
 def _find_table(file: InputFile, lines: list[str]) -> tuple[str, int, int, int] | None:
     """The delimiter, the header's line or 0, the number of columns and the text's column. None for plain text."""
     suffix = plain_name(file.path).suffix.lower()
-    is_named = suffix in (".csv", ".tsv") or file.own.get("format") == "csv"
+    is_named = (
+        suffix in (".csv", ".tsv")
+        or file.options.format == "csv"
+        and ("format" in file.own or bool(find_delimiter(lines)))
+    )
     given = file.options.text_column
     usual = "," if suffix != ".tsv" else "\t"
     filled = [line for line in lines[:-1] or lines if line.strip()][:200]
@@ -117,22 +122,25 @@ def _read_column(
 def _is_full(line: str, following: str, width: int) -> bool:
     """Whether the next line's first word would hardly have fitted on this one."""
     words = following.split(None, 1)
-    return bool(words) and len(line) <= width + 2 and len(line.rstrip()) + 1 + len(words[0]) > 0.9 * width
+    return bool(words) and len(line) <= 1.15 * width and len(line.rstrip()) + 1 + len(words[0]) > 0.9 * width
 
 
 def _wrapping_width(lines: list[str]) -> int | None:
     """The width of hard-wrapped prose: most lines are full, end inside a sentence, and hold other sentences' ends."""
     lengths = sorted(len(line.rstrip()) for line in lines if line.strip())
-    width = lengths[-1 - len(lengths) // 50] if lengths else 0
+    width = lengths[-1 - len(lengths) // 8] if lengths else 0
     pairs = [(line, following) for line, following in pairwise(lines) if line.strip() and following.strip()]
     unfinished = [pair for pair in pairs if not _SENTENCE_END.search(pair[0].rstrip()[-3:])]
     full = [(line, following) for line, following in unfinished if _is_full(line, following, width)]
-    if not 40 <= width <= 132 or len(full) < max(2, len(pairs) / 3, 0.7 * len(unfinished)):
+    if not 40 <= width <= 132 or len(full) < max(3, len(pairs) / 3, 0.7 * len(unfinished)):
         return None
-    go_on = sum(not following.lstrip()[0].isupper() for _, following in full)
-    hold_ends = sum(bool(_SENTENCE_END.search(line)) for line, _ in full)
-    ends_paragraphs = any(_SENTENCE_END.search(line.rstrip()[-3:]) for line in lines)
-    return width if go_on >= len(full) / 3 and hold_ends >= len(full) // 5 and ends_paragraphs else None
+    firsts = [following.lstrip()[0] for _, following in full]
+    go_on = sum(first.isalpha() and not first.isupper() for first in firsts)
+    inner_ends = sum(bool(_INNER_END.search(line)) for line in lines)
+    last_ends = sum(
+        bool(_SENTENCE_END.search(line.rstrip()[-3:])) and not after.strip() for line, after in pairwise([*lines, ""])
+    )
+    return width if go_on >= len(full) / 3 and inner_ends + last_ends >= len(full) / 6 else None
 
 
 def _unwrapped(lines: Iterable[Passage], width: int) -> Iterator[Passage]:

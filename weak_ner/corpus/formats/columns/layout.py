@@ -76,7 +76,7 @@ def find_grid(head: str, file: InputFile) -> Grid | None:
     return max(grids, key=lambda grid: grid.tagged_share, default=None)
 
 
-def _grid(lines: list[str], delimiter: str, file: InputFile) -> Grid | None:
+def _grid(lines: list[str], delimiter: str, file: InputFile, header: Row | None = None) -> Grid | None:
     rows: list[Row] = []
     for number, line in enumerate(lines, 1):
         cells = split_on_spaces(line) if delimiter == " " else next(split_rows([line], delimiter))[1]
@@ -92,7 +92,7 @@ def _grid(lines: list[str], delimiter: str, file: InputFile) -> Grid | None:
     if not widths:
         return None
     width = min(widths, key=lambda width: (-widths[width], width))
-    header_line, headings = _header(rows, file)
+    header_line, headings = header or _header(rows, file)
     body = {number: cells for number, cells in rows if number > header_line}
     columns = list(zip(*(cells for cells in body.values() if len(cells) == width), strict=True))
     if not columns:
@@ -103,8 +103,21 @@ def _grid(lines: list[str], delimiter: str, file: InputFile) -> Grid | None:
     ]
     if not any(tagged) and file.options.class_names:
         tagged[-1] = sum(map(str.isdecimal, columns[-1]))
+    column = columns[tagged.index(max(tagged))]
+    if not header_line and len(rows[0][1]) == width and _is_heading(column, delimiter):
+        return _grid(
+            [""] * rows[0][0] + lines[rows[0][0] :], delimiter, file, (rows[0][0], [c.lower() for c in rows[0][1]])
+        )
     has_gaps = any(not line.strip() for line in lines[min(body) : max(body)])
     return Grid(delimiter, header_line, (headings + [""] * width)[:width], columns, tagged, len(body), has_gaps)
+
+
+def _is_heading(column: Sequence[str], delimiter: str) -> bool:
+    """Whether the first cell of a column of tags heads it. A word in capitals may be a bare type."""
+    first = column[0]
+    if _count_tags(column[1:]) != len(column) - 1 or len(column) < 3 or looks_like_tag(first) or first in BLANKS:
+        return False
+    return bool(_TAG_HEADER.fullmatch(first.lower())) or delimiter != " " and first != first.upper()
 
 
 def _count_tags(column: Sequence[str]) -> int:
@@ -132,6 +145,12 @@ def find_layout(grid: Grid, file: InputFile, with_labels: bool) -> Layout:
         token = _named(headings, _TOKEN_HEADER)
     if token is None or token == tag:
         token = next((index for index in others if not _is_numbering(columns[index])), others[0])
+        if grid.header_line and _is_numbering(columns[token]):
+            raise InputError(
+                f"{file.path}: no column holds tokens, only numbers. If they are the tokens, head them word."
+            )
+        if grid.header_line:
+            file.say(f"took line {grid.header_line} for a header, and column {token + 1} for the tokens.")
     sentences = [index for index, heading in enumerate(headings) if _SENTENCE_HEADER.fullmatch(heading)]
     sentences = [index for index in sentences if headings[index][0] == "s"] or ([] if grid.has_gaps else sentences)
     if not any(headings) and token > 0 and tag > 0 and _numbers_sentences(columns[0], grid):

@@ -16,6 +16,7 @@ from weak_ner.corpus.sentence import MAX_TOKENS, Sentence
 DOCUMENT_START = "-DOCSTART-"
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _COMMENT = re.compile(r"#\s*[\w. -]{1,40} = ")
+_NO_VALUE = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _REMARK = re.compile(r"#+ +\S")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:(?=.)")  # before every token of WikiANN
 
@@ -136,9 +137,10 @@ class ColumnReader:
                 continue
             is_document_start = not is_blank and DOCUMENT_START in cells[: layout.token + 1]
             is_new_group = False
-            if layout.sentence is not None and len(cells) >= layout.width and cells[layout.sentence].strip():
+            if layout.sentence is not None and len(cells) >= layout.width:
                 number = normalize("NFKC", cells[layout.sentence]).strip()  # an input method may type it full-width
-                is_new_group, group = number != group, number
+                if number.lower() not in _NO_VALUE:
+                    is_new_group, group = group not in ("", number), number
             if is_blank or is_document_start or is_new_group:
                 if tokens and not is_bad:
                     yield self._sentence(tokens, tags, start, lines)
