@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from weak_ner.corpus.formats.exports import Annotation, marks_in
+from weak_ner.corpus.formats.exports import Annotation, marks_in, span_keys
 
 _YES_OR_NO_VIEWS = ("ner", "spans")  # the annotator sees one span, and cannot add another
 
@@ -12,9 +12,10 @@ def is_record(record: dict[str, Any]) -> bool:
 
 
 def read(record: dict[str, Any], text: str) -> Annotation:
-    spans = record.get("spans") or []
-    accepted = [span for span in spans if span.get("answer", record["answer"]) == "accept"]
+    spans = next((record[key] for key in span_keys(record)), [])
+    answers = [span.get("answer") if isinstance(span, dict) else None for span in spans]
+    accepted = [span for span, answer in zip(spans, answers, strict=True) if (answer or record["answer"]) == "accept"]
     marks = [mark._replace(score=None) for mark in marks_in(accepted)]  # a person has confirmed what a model found
-    if record.get("_view_id") in _YES_OR_NO_VIEWS or any("answer" in span for span in spans):
+    if record.get("_view_id") in _YES_OR_NO_VIEWS or any(answers):
         return Annotation(text, marks or None, is_complete=False, task=text)
     return Annotation(text, marks if record["answer"] == "accept" else None)
