@@ -13,12 +13,12 @@ from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.tokenizer import Tokenizer
-from weak_ner.labeling.wikipedia.articles import tokenize
-from weak_ner.labeling.wikipedia.markup import TooDeep
-from weak_ner.labeling.wikipedia.shapes import BREAK
-from weak_ner.labeling.wikipedia.site import Site
-from weak_ner.labeling.wikipedia.sql_dump import NEEDED, Table, read_facts
-from weak_ner.labeling.wikipedia.wikitext import parse
+from weak_ner.labeling.wikipedia.dump.site import Site
+from weak_ner.labeling.wikipedia.dump.sql_dump import NEEDED, Table, read_facts
+from weak_ner.labeling.wikipedia.text.articles import tokenize
+from weak_ner.labeling.wikipedia.text.markup import TooDeep
+from weak_ner.labeling.wikipedia.text.shapes import BREAK
+from weak_ner.labeling.wikipedia.text.wikitext import parse
 
 MARKUP = """
     [[ ]] [ ] {{ }} {| |} | ''' '' ' <ref> </ref> <ref <!-- --> <nowiki> </nowiki> <math> </math> <br> <b < >

@@ -55,7 +55,7 @@ def dump_files(dumps: tuple[str, ...]) -> list[Path]:
 
 def read_typing(types: str | None, table: Path | None, anchors_only: bool) -> "Typing":
     from weak_ner.labeling.wikipedia.build import Typing
-    from weak_ner.labeling.wikipedia.type_map import TypeMap, read_type_map
+    from weak_ner.labeling.wikipedia.page_types.type_map import TypeMap, read_type_map
 
     return Typing(read_type_map(types) if types else TypeMap(str(table or "no types file"), {}), table, anchors_only)
 
@@ -63,7 +63,7 @@ def read_typing(types: str | None, table: Path | None, anchors_only: bool) -> "T
 def with_default_types(typing: "Typing", has_page_props: bool) -> "Typing":
     from dataclasses import replace
 
-    from weak_ner.labeling.wikipedia.type_map import DEFAULT, read_type_map
+    from weak_ner.labeling.wikipedia.page_types.type_map import DEFAULT, read_type_map
 
     if typing.type_map.roots or typing.table or not has_page_props:
         return typing

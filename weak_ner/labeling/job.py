@@ -23,6 +23,7 @@ from weak_ner.corpus.sentence import GOLD, Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.corpus.writing import FORMATS, format_of
+from weak_ner.jobs.batches import in_batches
 from weak_ner.jobs.executor import Executor
 from weak_ner.jobs.parts import Parts
 from weak_ner.labeling.claims import INPUT, FileSources, source_names
@@ -163,20 +164,6 @@ class LabelJob:
                 if not summary.totals["tokens"]:
                     raise InputError(f"There is no text in {', '.join(self._inputs)}.")
         return summary
-
-
-def in_batches(items: Iterable[Item], limit: int = 200_000) -> Iterator[list[Item]]:
-    """Batches of about `limit` characters. Reads no further than the batch that it yields."""
-    batch: list[Item] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += 1 + (len(item.text) if isinstance(item, Passage) else 5 * len(item.tokens))
-        if size >= limit:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _label_batch(

@@ -17,8 +17,8 @@ from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import spans_of
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.corpus.type_names import TypeNames, is_type_name
-from weak_ner.labeling.matching import fold
 from weak_ner.labeling.name_tables import Entry, has_type_header, read_name_column, read_name_table
+from weak_ner.labeling.sources.matching import fold
 
 MAX_CELL = 10_000  # characters
 MAX_LINES = 10_000_000

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from weak_ner.labeling.wikipedia import labelling, parsing, streams
+from weak_ner.labeling.wikipedia import sentences
+from weak_ner.labeling.wikipedia.dump import parsing, streams
 
 PAGES = {"Kumo": "'''Kumo''' is a town. [[Category:Places]]"} | {
     f"Story {number}": f"On day {number} we went to [[Kumo]]. We left Kumo after {number} days." for number in range(40)
@@ -130,7 +131,7 @@ def test_a_few_labels_are_said_plainly(wiki):
     assert "LOC has only 71 mentions in train" in wiki("dump.xml").output
 
 
-@pytest.mark.parametrize("module", [parsing, labelling])
+@pytest.mark.parametrize("module", [parsing, sentences])
 def test_after_a_full_disk_the_old_corpus_is_intact_and_the_run_resumes(
     wiki, expected, small_parts, monkeypatch, module
 ):

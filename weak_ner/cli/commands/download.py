@@ -21,7 +21,7 @@ def download(language: str, out: Path, date: str | None, mirror: str) -> None:
     """
     import shlex
 
-    from weak_ner.labeling.wikipedia.download import fetch, find_dump
+    from weak_ner.labeling.wikipedia.dump.download import fetch, find_dump
 
     dump = find_dump(language, mirror, date)
     folder = out / dump.name

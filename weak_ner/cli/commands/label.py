@@ -89,9 +89,9 @@ def label(
     from weak_ner.corpus.renaming import Renaming
     from weak_ner.corpus.tokenizer import Tokenizer
     from weak_ner.jobs.executor import Executor
-    from weak_ner.labeling.dictionaries import DictionaryFiles
     from weak_ner.labeling.job import LabelJob, Settings
     from weak_ner.labeling.name_lists import split_argument
+    from weak_ner.labeling.sources.dictionary_files import DictionaryFiles
     from weak_ner.teachers.loading import with_teachers
 
     if not (dictionaries or seeds or phrases or label_files or models):

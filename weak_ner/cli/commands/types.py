@@ -33,10 +33,10 @@ def types(
 
     from weak_ner.cli.wiki_summary import describe_reading
     from weak_ner.jobs.executor import Executor
-    from weak_ner.labeling.wikipedia.advice import candidates, coverage, explain
     from weak_ner.labeling.wikipedia.build import read_wiki, typed_index
-    from weak_ner.labeling.wikipedia.parsing import Reading
-    from weak_ner.labeling.wikipedia.site import ARTICLE
+    from weak_ner.labeling.wikipedia.dump.parsing import Reading
+    from weak_ner.labeling.wikipedia.dump.site import ARTICLE
+    from weak_ner.labeling.wikipedia.page_types.advice import candidates, coverage, explain
 
     typing = read_typing(types, type_table, anchors_only=False)
     with TemporaryDirectory() as scratch:

@@ -40,7 +40,7 @@ def wiki(
     from weak_ner.corpus.files import check_output
     from weak_ner.jobs.executor import Executor
     from weak_ner.labeling.wikipedia.build import build_corpus, read_wiki
-    from weak_ner.labeling.wikipedia.parsing import Reading
+    from weak_ner.labeling.wikipedia.dump.parsing import Reading
     from weak_ner.labeling.wikipedia.splits import SPLITS
 
     gc.set_threshold(200_000)  # millions of small tuples are made, and no cycles

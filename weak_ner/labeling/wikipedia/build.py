@@ -14,19 +14,19 @@ from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.jobs.executor import Executor
-from weak_ner.labeling.wikipedia.articles import Article
-from weak_ner.labeling.wikipedia.index import Index, open_index
-from weak_ner.labeling.wikipedia.labelling import PartLabeller
-from weak_ner.labeling.wikipedia.learning import learn_lexicon
-from weak_ner.labeling.wikipedia.links import resolve_links, targets_by_part
-from weak_ner.labeling.wikipedia.page_types import spread_types, type_pages
-from weak_ner.labeling.wikipedia.parsing import Parsed, Reading, load_articles, parse_dumps
-from weak_ner.labeling.wikipedia.roots import load_roots
+from weak_ner.labeling.wikipedia.dump.index import Index, open_index
+from weak_ner.labeling.wikipedia.dump.parsing import Parsed, Reading, load_articles, parse_dumps
+from weak_ner.labeling.wikipedia.names.learning import learn_known_names
+from weak_ner.labeling.wikipedia.page_types.assigning import spread_types, type_pages
+from weak_ner.labeling.wikipedia.page_types.links import resolve_links, targets_by_part
+from weak_ner.labeling.wikipedia.page_types.roots import load_roots
+from weak_ner.labeling.wikipedia.page_types.type_map import TypeMap
+from weak_ner.labeling.wikipedia.page_types.type_table import load_type_table
+from weak_ner.labeling.wikipedia.sentences import SentenceLabeler
 from weak_ner.labeling.wikipedia.splits import SPLITS, Totals, write_splits
-from weak_ner.labeling.wikipedia.type_map import TypeMap
-from weak_ner.labeling.wikipedia.type_table import load_type_table
+from weak_ner.labeling.wikipedia.text.articles import Article
 
-SAMPLE_CHARACTERS = 12_000_000  # of article text, from which the lexicon learns
+SAMPLE_CHARACTERS = 12_000_000  # of article text, from which names are learnt
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,13 @@ def build_corpus(parsed: Parsed, typing: Typing, out: Path, executor: Executor, 
                 "`weak-ner types` lists the categories and templates that would help."
             )
         resolve_links(index)
-        lexicon = None if typing.anchors_only else learn_lexicon(index, _sample(parsed))
+        known_names = None if typing.anchors_only else learn_known_names(index, _sample(parsed))
 
         step = _step_name(parsed, typing, typed_only)
         tasks = zip(numbers, targets_by_part(index, numbers), strict=True)
         types = tuple(sorted(+pages))
-        state = partial(PartLabeller, parsed.parts, step, parsed.tokenizer, lexicon, types, typed_only)
-        done = parsed.parts.map(executor, step, PartLabeller.label, tasks, state)
+        state = partial(SentenceLabeler, parsed.parts, step, parsed.tokenizer, known_names, types, typed_only)
+        done = parsed.parts.map(executor, step, SentenceLabeler.label, tasks, state)
         for _ in tqdm(done, desc="Labelling", total=len(numbers), unit="part", disable=None, leave=False):
             pass
 

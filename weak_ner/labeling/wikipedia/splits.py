@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from weak_ner.jobs.parts import Parts
 from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE
-from weak_ner.labeling.wikipedia.index import Index
+from weak_ner.labeling.wikipedia.dump.index import Index
 
 SPLITS = ("train", "dev", "test")
 TEST_COVERAGE = 0.3

@@ -71,7 +71,7 @@ class CorpusSummary:
         confidence, coverage = sentence.confidence or 0.0, sentence.coverage or 0.0
         for histogram, value in ((self.confidence, confidence), (self.coverage, coverage)):
             histogram[min(max(int(value * BINS), 0), BINS - 1)] += 1
-        is_good = confidence >= quality.MIN_CONFIDENCE and coverage >= quality.MIN_COVERAGE
+        is_good = quality.is_high_quality(confidence, coverage)
         (self.high_quality if is_good else self.noisy).offer(_highlighted, sentence)
         self.searched.offer(_searched, sentence)
 

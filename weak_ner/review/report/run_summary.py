@@ -18,7 +18,7 @@ from weak_ner.review.report.mistakes import Mistakes
 CONFIG, HISTORY, ARCHIVE = "config.json", "history.json", "model.tar.gz"
 
 
-class Phase(NamedTuple):
+class PhaseHistory(NamedTuple):
     name: str
     first: int  # epoch of the run, from 0
     epochs: list[dict[str, Any]]
@@ -66,10 +66,10 @@ class RunSummary:
         own = (str(self.folder / name) for name in (CONFIG, HISTORY, ARCHIVE))
         return [*own, *(path for _, path in self.training_files()), *filter(None, [self.dev])]
 
-    def phases(self) -> list[Phase]:
-        phases: list[Phase] = []
+    def phases(self) -> list[PhaseHistory]:
+        phases: list[PhaseHistory] = []
         for name, rows in groupby(self.history, key=lambda row: row["phase"]):
-            phases.append(Phase(name, sum(len(phase.epochs) for phase in phases), list(rows)))
+            phases.append(PhaseHistory(name, sum(len(phase.epochs) for phase in phases), list(rows)))
         return phases
 
     def mistakes_on(self, path: str, reading: ReadingOptions) -> Mistakes:

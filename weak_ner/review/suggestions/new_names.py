@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import types_in
+from weak_ner.labeling.token_search import JOIN, TokenSearch
 from weak_ner.review.suggestions.opinions import Opinion
 
 SHORTLIST = 20  # candidates for each name that is asked for
@@ -47,21 +48,17 @@ class NewNames:
         shortlist: dict[Words, tuple[str, float]] = {}
         for (words, label), expected in self._expected.counts.most_common(SHORTLIST * self._count):
             shortlist.setdefault(words, (label, expected))
-        lengths = defaultdict(set)
-        for words in shortlist:
-            lengths[words[0]].add(len(words))
+        search = TokenSearch(map(JOIN.join, shortlist))
         matches: Counter[Words] = Counter()
         examples: dict[Words, tuple[Sentence, int, int]] = {}
         for sentence in sentences:
-            tokens = sentence.tokens
-            for start, token in enumerate(tokens):
-                for length in lengths.get(token, ()):
-                    words, end = tuple(tokens[start : start + length]), start + length
-                    if words in shortlist and end <= len(tokens) and _is_unlabelled(sentence, start, end):
-                        matches[words] += 1
-                        examples.setdefault(words, (sentence, start, end))
+            for start, end in search.find(sentence.tokens):
+                if _is_unlabelled(sentence, start, end):
+                    matches[words := tuple(sentence.tokens[start:end])] += 1
+                    examples.setdefault(words, (sentence, start, end))
         names = [
             NewName(label, matches[words], expected / matches[words], *examples[words])
             for words, (label, expected) in shortlist.items()
+            if matches[words]  # a token with a tab in it is never found
         ]
         return sorted(names, key=lambda name: -name.matches * name.confidence**3)[: self._count]

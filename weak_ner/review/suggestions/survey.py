@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -13,7 +13,7 @@ from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus, read_sentences
 from weak_ner.corpus.sentence import GOLD, Sentence
 from weak_ner.corpus.tags import is_settled
-from weak_ner.labeling.job import in_batches
+from weak_ner.jobs.batches import in_batches
 from weak_ner.review.suggestions.doubtful_labels import Doubt, DoubtfulLabels
 from weak_ner.review.suggestions.new_names import NewName, NewNames
 from weak_ner.review.suggestions.opinions import Opinion, consult
@@ -70,7 +70,7 @@ def suggest(
         for path in corpora:
             read = read_sentences(path, reading, tokenizer)
             wanted = (one for one in read if _identity(one) not in done and not _is_gold(one))
-            for batch in cast(Iterator[list[Sentence]], in_batches(wanted)):
+            for batch in in_batches(wanted):
                 for sentence in batch:
                     sentence.characters |= tokenizer.by_character
                     sentence.language = sentence.language or tokenizer.language

@@ -1,0 +1,1 @@
+"""Finding and typing the names in an article, linked or not."""

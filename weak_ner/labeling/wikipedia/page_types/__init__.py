@@ -1,0 +1,1 @@
+"""Which entity type each page has, and so each link."""
