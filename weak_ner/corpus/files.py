@@ -40,12 +40,12 @@ def signature(path: PathLike) -> bytes:
     if not os.path.isfile(path):
         return b""
     with open(path, "rb") as stream:
-        return stream.read(4)
+        return stream.read(5)
 
 
 def unzipped(path: PathLike) -> list[PathLike]:
     """The files in a zip, as `export.zip/name`, which `open_binary` opens. Any other file is itself."""
-    if signature(path) != b"PK\x03\x04":
+    if signature(path)[:4] != b"PK\x03\x04":
         return [path]
     try:
         with zipfile.ZipFile(path) as archive:

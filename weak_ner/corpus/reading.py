@@ -24,7 +24,7 @@ from weak_ner.corpus.writing import format_of
 
 _LISTED_ROWS = 5
 _JSON_FORMATS = ("jsonl", "doccano", "prodigy", "label-studio")
-_SIGNATURES = {b"PAR1": "parquet", b"x\x9c": "spacy"}
+_SIGNATURES = {b"PAR1\x15": "parquet", b"x\x9c": "spacy"}
 _Item = Sentence | Passage | BadRow
 
 logger = logging.getLogger(__name__)

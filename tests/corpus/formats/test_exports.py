@@ -123,6 +123,7 @@ SAME = {
         {"text": TEXT, "id": 1, "label": VALUES, "annotation_id": 2, "created_at": "2021"},
         {"text": TEXT, "id": 1, "label": VALUES[:1], "annotation_id": 1, "created_at": "2020"},
     ],
+    "confirmed guesses": [{"text": TEXT, "label": [v | {"score": 0.4} for v in VALUES], "annotation_id": 1}],
     "taxonomy": [{"data": {"text": TEXT}, "annotations": [{"result": PATHS}]}],
     "a note": [{"data": {"text": TEXT}, "annotations": [{"result": [NOTE, *LATER["result"]]}]}],
     "completions": [{"data": {"text": TEXT}, "completions": [LATER, {"result": [], "skipped": True}]}],

@@ -26,4 +26,5 @@ def test_or_from_an_option_unless_only_the_words_are_wanted(tmp_path):
 
 def test_a_damaged_file_is_named(read):
     with pytest.raises(InputError, match="cannot be read as Parquet"):
-        read(b"PAR1 and nothing else")
+        read(b"PAR1 and nothing else", "a.parquet")
+    assert read("PAR1\tB-GENE\n") == [(["PAR1"], ["B-GENE"])]

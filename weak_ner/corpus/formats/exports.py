@@ -66,11 +66,12 @@ def _is_span(item: Any) -> bool:
     return isinstance(item, list) and list(map(type, item)) == [int, int, str]
 
 
-def marks_in(items: Iterable[Any]) -> list[Mark]:
-    return list(map(_mark, items))
+def marks_in(items: Iterable[Any], scored: bool = False) -> list[Mark]:
+    """A score is kept only if `scored`: in an annotation tool, a person has confirmed what the model found."""
+    return [_mark(item, scored) for item in items]
 
 
-def _mark(item: Any) -> Mark:
+def _mark(item: Any, scored: bool) -> Mark:
     if isinstance(item, list):
         return Mark(int(item[0]), int(item[1]), item[2])
     if "index" in item and "entity" in item:
@@ -79,8 +80,8 @@ def _mark(item: Any) -> Mark:
     label = [item[key] for key in _LABEL_KEYS if key in item][0]
     if isinstance(label, list):
         label = label[0][-1] if isinstance(label[0], list) else label[0]  # a taxonomy gives paths
-    quoted, score = item.get("text"), item.get("score")
-    return Mark(int(start), int(end), label, quoted if isinstance(quoted, str) else None, score and float(score))
+    quoted, score = item.get("text"), float(item["score"]) if scored and item.get("score") is not None else None
+    return Mark(int(start), int(end), label, quoted if isinstance(quoted, str) else None, score)
 
 
 def sentences_in(annotation: Annotation, tokenizer: Tokenizer, source: str, where: str) -> Iterator[Sentence]:
@@ -117,9 +118,13 @@ def sentences_in(annotation: Annotation, tokenizer: Tokenizer, source: str, wher
             text[base:end],
             [(a - base, b - base) for a, b in offsets[first:last]],
             language=tokenizer.language,
-            labels=[Label(a - first, b - first, (name,), source, min(score or 1, 1)) for a, b, name, _, score in found],
+            labels=[Label(a - first, b - first, (name,), source, _share(score)) for a, b, name, _, score in found],
             characters=tokenizer.by_character,
         )
+
+
+def _share(score: float | None) -> float:
+    return score if score is not None and 0 <= score <= 1 else 1.0
 
 
 def _without_overlaps(marks: Sequence[Mark], text: str, where: str) -> list[Mark]:

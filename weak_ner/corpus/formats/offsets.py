@@ -15,6 +15,7 @@ from weak_ner.corpus.tokenizer import Tokenizer
 _DISPUTED = regex.compile(r"[\r\p{M}\u200c\u200d\u0e33\u1160-\u11ff\U00010000-\U0010ffff]")
 # doccano's clusters are from before Unicode joined the consonants of an Indic conjunct.
 _GRAPHEME = regex.compile(r"[\u0900-\u0d7f][\p{M}\u200c\u200d]+|\X")
+_TWO_UNITS = re.compile("[\r\U00010000-\U0010ffff]")
 _Ranges = list[tuple[int, int]]
 _NOWHERE = (-1, -1)
 
@@ -33,7 +34,7 @@ def _units(annotation: Annotation, unit: str) -> _Ranges:
 def _located(annotation: Annotation, unit: str) -> _Ranges:
     """The character range of each mark, if the offsets count this unit."""
     marks = annotation.marks or []
-    if unit == "characters":
+    if unit == "characters" or unit.startswith("utf-16") and not _TWO_UNITS.search(annotation.text):
         return [(a, b) if 0 <= a < b <= len(annotation.text) else _NOWHERE for a, b, *_ in marks]
     units = _units(annotation, unit)
     return [(units[a][0], units[b - 1][1]) if 0 <= a < b <= len(units) else _NOWHERE for a, b, *_ in marks]

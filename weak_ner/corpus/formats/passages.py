@@ -62,7 +62,7 @@ def _find_table(file: InputFile, lines: list[str]) -> tuple[str, int, int, int] 
     )
     given = file.options.text_column
     usual = "," if suffix != ".tsv" else "\t"
-    filled = [line for line in lines[:-1] or lines if line.strip()][:200]
+    filled = [line for line in lines if line.strip()][:200]
     delimiter = find_delimiter(filled[:1]) or find_delimiter(filled) or usual
     rows = [cells for _, cells in islice(split_rows(filled, delimiter), 100)]
     if not rows or not (is_named or _is_regular(rows, delimiter) or "text_column" in file.own and len(rows[-1]) > 1):

@@ -166,7 +166,7 @@ def _any_spans(record: dict[str, Any], file: InputFile, given: str | None) -> An
     """Spans under any key, as models and scripts write them."""
     keys = span_keys(record)
     _say_choice(keys, file, given)
-    marks = marks_in(record[keys[0]]) if keys else [] if record.get("is_labelled") is True else None
+    marks = marks_in(record[keys[0]], scored=True) if keys else [] if record.get("is_labelled") is True else None
     if "tokenized_text" in record:  # GLiNER's training data, in which a span includes its end
         marks = [mark._replace(end=mark.end + 1) for mark in marks or ()]
     tokens = next(filter(None, map(record.get, ("tokenized_text", "tokens", "words"))), None)

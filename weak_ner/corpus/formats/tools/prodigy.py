@@ -12,10 +12,10 @@ def is_record(record: dict[str, Any]) -> bool:
 
 
 def read(record: dict[str, Any], text: str) -> Annotation:
-    spans = next((record[key] for key in span_keys(record)), [])
+    spans: list[Any] = next((record[key] for key in span_keys(record)), [])
     answers = [span.get("answer") if isinstance(span, dict) else None for span in spans]
     accepted = [span for span, answer in zip(spans, answers, strict=True) if (answer or record["answer"]) == "accept"]
-    marks = [mark._replace(score=None) for mark in marks_in(accepted)]  # a person has confirmed what a model found
+    marks = marks_in(accepted)
     if record.get("_view_id") in _YES_OR_NO_VIEWS or any(answers):
         return Annotation(text, marks or None, is_complete=False, task=text)
     return Annotation(text, marks if record["answer"] == "accept" else None)
