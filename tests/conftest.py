@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import runpy
 import sys
 from pathlib import Path
 from unittest import mock
@@ -40,9 +41,9 @@ def small_config():
 @pytest.fixture(scope="session")
 def train_config(tmp_path_factory):
     """Trains a config in this process, in `folder` or a new one, and gives the folder."""
-    from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+    from weak_ner.plugin.loading import import_plugin
 
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     from weak_ner.plugin.training.run import train
 
     def run(config, folder=None, recover=False):
@@ -58,6 +59,11 @@ def archive(small_config, train_config):
     """The `model.tar.gz` of a short run of `ours` on the fixture corpus. Its folder is the run's. Change neither."""
     quick = "{ network+:: { encoder+: { hidden_size: 32 } }, optimizer+:: { lr: 0.01 } }"
     return train_config(small_config("ours", 6, quick)) / "model.tar.gz"
+
+
+@pytest.fixture(scope="session")
+def save_tiny_bert():
+    return runpy.run_path(str(Path(__file__).parent / "tagging/samples/write_sample.py"))["save_tiny_bert"]
 
 
 @pytest.fixture(scope="session")

@@ -87,10 +87,10 @@ def _execute(out, threads, run):
     import torch
 
     import weak_ner
-    from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+    from weak_ner.plugin.loading import import_plugin
 
     torch.set_num_threads(threads)
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     from weak_ner.plugin.training.run import train
 
     folder, started = run.folder(out), time.process_time()

@@ -19,7 +19,7 @@ from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import UNKNOWN, Span, spans_of, tags_of, types_in
 from weak_ner.corpus.writing import write_corpus
-from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import import_plugin
 from weak_ner.review.suggestions.survey import suggest
 
 COUNT = 50
@@ -124,7 +124,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     os.environ["TQDM_DISABLE"] = "1"
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, gold, make_weak, held_out in tasks(arguments.data, Path(folder)):

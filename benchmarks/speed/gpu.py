@@ -12,7 +12,8 @@ import torch
 from benchmarks.speed import crf
 from benchmarks.speed.network import synthetic_sentences, training_step, untrained
 from benchmarks.speed.timing import duration, race, ratio, show
-from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.network.freezing import freeze_all
+from weak_ner.plugin.loading import import_plugin
 
 CRF_SHAPES = (1, 10, 3), (32, 30, 7), (32, 100, 11), (128, 50, 11), (128, 200, 37)
 BATCH_SIZES = 32, 256
@@ -57,7 +58,9 @@ def network(device):
         rows_of_batch = np.argsort(lengths)[len(lengths) // 2 :][:size]
         steps = {side: training_step(one, rows_of_batch) for side, one in networks.items()}
         add(f"Training step, {size} sentences", lengths[rows_of_batch].sum(), steps)
-    taggers = {side: Tagger(one.model) for side, one in networks.items()}
+    for one in networks.values():
+        freeze_all(one.model)
+    taggers = {side: Tagger(one.model.core) for side, one in networks.items()}
     for count in (1, len(sentences)):
         texts = [" ".join(sentence.tokens) for sentence in sentences[:count]]
         jobs = {side: lambda tagger=tagger, texts=texts: tagger.tag(texts) for side, tagger in taggers.items()}
@@ -71,7 +74,7 @@ if __name__ == "__main__":
     parser.add_argument("--device", default="cuda")
     chosen = parser.parse_args().device
     os.environ["TQDM_DISABLE"] = "1"
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     print(f"torch {torch.__version__} on {torch.cuda.get_device_name() if chosen == 'cuda' else chosen}")
     crf_table(chosen)
     network(chosen)

@@ -5,14 +5,14 @@ import shutil
 from benchmarks.speed import spacy_ner
 from benchmarks.speed.process import isolated, log_to
 from weak_ner.learning.recipes import fill_in
-from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import import_plugin
 
 TRAINING_TOKENS, SPACY_TRAINING_TOKENS = 100_000, 20_000
 ENCODER_SENTENCES = 24
 
 
 def train_quietly(config, folder):
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     from weak_ner.plugin.training.run import train
 
     log_to(folder.with_suffix(".log"))

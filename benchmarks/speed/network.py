@@ -44,9 +44,8 @@ def untrained(recipe, sentences, device="cpu", extension="{}"):
     vocab = Vocabulary.from_instances([Instance({"corpus": field})])
     with tempfile.TemporaryDirectory() as folder:
         model = Model.from_params(Params(config["model"]), vocab=vocab, serialization_dir=folder).to(device)
-    corpus.index_with(model.tag_set)
-    for embedder in model.embedders.values():
-        embedder.observe(corpus)
+    corpus.index_with(model.core.tag_set)
+    model.core.observe(corpus.sample())
     learned = [[name, one] for name, one in model.named_parameters() if one.requires_grad]
     return Network(
         model, Optimizer.from_params(Params(config["trainer"]["optimizer"]), model_parameters=learned), corpus

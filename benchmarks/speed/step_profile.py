@@ -13,7 +13,7 @@ from benchmarks.speed.network import training_step, untrained
 from benchmarks.speed.process import isolated, log_to
 from benchmarks.speed.timing import duration, seconds_of, show
 from weak_ner.network.batch import batches_by_length
-from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import import_plugin
 
 CASES = ("best", SETSWANA, 32), ("best", NEWS, 32), ("ours", SETSWANA, 32)
 STEPS = 40
@@ -38,7 +38,7 @@ def _clocked(function, part, seconds):
 
 def _profile(bench, recipe, corpus, batch_size):
     log_to(bench.out / "profile.log")
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     from weak_ner.network.fast_cpu import lstm_kernels
 
     torch.set_flush_denormal(True)
@@ -48,8 +48,8 @@ def _profile(bench, recipe, corpus, batch_size):
     steps, seconds = [training_step(network, rows) for rows in batches], Counter()
     parts = [
         *(("The BiLSTM's kernels, forwards and backwards", lstm_kernels, name) for name in KERNELS),
-        ("The CRF's loss and gradient", model.crf, "forward"),
-        *(("Embedders, forwards", one, "forward") for one in model.embedders.values()),
+        ("The CRF's loss and gradient", model.core.crf, "forward"),
+        *(("Embedders, forwards", one, "forward") for one in model.core.embedders.values()),
         ("The optimizer", optimizer, "step"),
     ]
     for step in steps[:5]:
@@ -60,7 +60,8 @@ def _profile(bench, recipe, corpus, batch_size):
         total = sum(map(seconds_of, steps))
     shares = {part: seconds[part] / total for part, _, _ in parts}
     shares["The rest: dropout, tag scores, the embedders' gradients, autograd"] = 1 - sum(shares.values())
-    weights = sum(one.numel() for part in (model.encoder, model.tag_scores) for one in part.parameters())
+    layers = model.core.network.encoder, model.core.network.tag_scores
+    weights = sum(one.numel() for part in layers for one in part.parameters())
     tokens = int(flat.lengths[np.concatenate(batches)].sum())
     # A multiplication and an addition for each weight and token: once forwards, twice backwards.
     shares["**The network's own arithmetic, at the machine's peak rate**"] = 6 * weights * tokens / _peak_rate() / total

@@ -153,7 +153,7 @@ assert not {"allennlp", "torch"} & set(sys.modules)
         (["--recover"], "no run to resume"),
         (["--weak", "-"], "files that it can read again"),
         (["--gold", "people", "--vectors", "people"], "holds no vectors"),
-        (["--gold", "people", "--encoder", "."], "cannot load the encoder"),
+        (["--gold", "people", "--encoder", "."], "cannot load the Hugging Face model"),
         (["--gold", "people", "--encoder", ".", "--vectors", "people"], "Give one of them"),
         (["--weak", "people", "--recipe", "dsner"], "no gold data"),
     ],

@@ -10,41 +10,21 @@ from weak_ner.network.batch import Batch
 from weak_ner.network.freezing import freeze_all
 from weak_ner.network.transformer import TransformerEmbedder
 
-POSITIONS = 36
-
-
-def save_tiny_bert(folder):
-    """Each letter is a piece, so that a few words fill the window."""
-    from transformers import BertConfig, BertModel, BertTokenizerFast
-
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_letters]
-    pieces += [f"##{letter}" for letter in string.ascii_letters]
-    folder.mkdir(exist_ok=True)
-    (folder / "vocab.txt").write_text("\n".join(pieces))
-    BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    config = BertConfig(len(pieces), max_position_embeddings=POSITIONS, initializer_range=0.5, **sizes)
-    BertModel(config).save_pretrained(folder)
-    return str(folder)
-
 
 @pytest.fixture(scope="module")
-def embedder(tmp_path_factory):
-    return TransformerEmbedder(
-        str(tmp_path_factory.mktemp("run")), save_tiny_bert(tmp_path_factory.mktemp("bert"))
-    ).eval()
+def embedder(save_tiny_bert, tmp_path_factory):
+    return TransformerEmbedder(save_tiny_bert(tmp_path_factory.mktemp("bert"))).eval()
 
 
 def embed(embedder, sentences):
     ((rows, batch),) = Batch.all_of(sentences, len(sentences))
-    vectors = dict(zip(rows.tolist(), embedder(batch).detach(), strict=True))
+    vectors = dict(zip(rows.tolist(), embedder(*map(torch.from_numpy, embedder.features(batch))).detach(), strict=True))
     return [vectors[row][: len(words)] for row, words in enumerate(sentences)]
 
 
 def first_pieces(embedder, words):
     """The same vectors, by the library's own route."""
-    inputs = embedder._tokenizer(words, is_split_into_words=True, return_tensors="pt")
+    inputs = embedder.tokenizer(words, is_split_into_words=True, return_tensors="pt")
     return embedder.encoder(**inputs).last_hidden_state[0, [inputs.word_ids().index(n) for n in range(len(words))]]
 
 
@@ -73,7 +53,9 @@ def test_words_without_pieces_keep_their_place(embedder):
     assert torch.allclose(found, expected, atol=1e-5)
 
 
-def test_the_archive_needs_no_encoder_folder(tmp_path, corpus_file, run_weak_ner, run_allennlp, monkeypatch):
+def test_the_archive_needs_no_encoder_folder(
+    save_tiny_bert, tmp_path, corpus_file, run_weak_ner, run_allennlp, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     save_tiny_bert(tmp_path / "bert")
     corpus = corpus_file(*["Ann/B-PER left/O Oslo/B-LOC"] * 100)

@@ -17,7 +17,7 @@ from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.folders import corpus_file
 from weak_ner.learning import run_folder
 from weak_ner.learning.run_folder import ARCHIVE, CONFIG
-from weak_ner.plugin.loading import FOR_TRAINING, import_plugin
+from weak_ner.plugin.loading import import_plugin
 
 # tqdm reads these when it is imported, and AllenNLP gives no other hold on its bars.
 BARS = {
@@ -55,7 +55,7 @@ def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
     os.environ.update(BARS if sys.stderr.isatty() else {"TQDM_DISABLE": "1"})
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.raiseExceptions = False  # or a full disk prints a traceback for each line of out.log
-    import_plugin(FOR_TRAINING)
+    import_plugin()
     from weak_ner.plugin.training.run import train
 
     train(config, folder, recover)

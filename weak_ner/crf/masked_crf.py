@@ -13,12 +13,13 @@ from weak_ner.crf.sums import best_paths, sum_paths
 _CPU = torch.device("cpu")
 _NO_WEIGHTS = np.empty((0, 0, 0), np.float32)
 _SINGLES, _FLOATS, _BOOLS = (np.dtype("f4"),), (np.dtype("f4"), np.dtype("f8")), (np.dtype(bool),)
+Array = Tensor | np.ndarray
 
 
-def _array(tensor: Tensor, dtypes: tuple[np.dtype, ...] = _FLOATS) -> np.ndarray:
+def _array(tensor: Any, dtypes: tuple[np.dtype, ...] = _FLOATS) -> np.ndarray:
     """In C order and one of `dtypes`. Emissions are small, so those on a GPU use the same kernels through one copy."""
     try:  # asking first would add a third to the time of a short sentence
-        array = tensor.numpy()
+        array = tensor if type(tensor) is np.ndarray else tensor.numpy()
     except (TypeError, RuntimeError):  # on a GPU, in bfloat16, or with a gradient
         array = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).detach().cpu().numpy()
     return np.ascontiguousarray(array) if array.dtype in dtypes else np.ascontiguousarray(array, dtypes[0])
@@ -28,7 +29,7 @@ class _Loss(torch.autograd.Function):
     """For emissions and transitions on the CPU."""
 
     @staticmethod
-    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
+    def forward(ctx: Any, emissions: Tensor, transitions: Tensor, mask: Array, allowed: Array) -> Tensor:
         loss, ctx.marginals, ctx.counts, _ = sum_paths(*_validate(emissions, mask, allowed, transitions), True)
         return torch.from_numpy(loss)
 
@@ -49,15 +50,18 @@ class MaskedCrf(torch.nn.Module):
         mask: (batch, time), true on tokens and false on the padding after them.
         allowed: (batch, time, tags), the tags that each token may take. A weight between 0 and 1 counts the paths
             through that tag in part.
+
+    Outside the loss, all scores are divided by `temperature`, which changes probabilities but not the best path.
     """
 
-    def __init__(self, type_count: int) -> None:
+    def __init__(self, type_count: int, temperature: float = 1.0) -> None:
         super().__init__()
+        self.temperature = temperature
         self.tag_count = 2 * type_count + 1
         # The extra row and column score a sentence's first and last tag.
         self.transitions = torch.nn.Parameter(torch.zeros(self.tag_count + 1, self.tag_count + 1))
 
-    def forward(self, emissions: Tensor, mask: Tensor, allowed: Tensor) -> Tensor:
+    def forward(self, emissions: Tensor, mask: Array, allowed: Array) -> Tensor:
         """(batch,): minus the log probability of the allowed paths."""
         transitions = self.transitions
         if not torch.is_grad_enabled():
@@ -67,35 +71,35 @@ class MaskedCrf(torch.nn.Module):
             return _Loss.apply(emissions, transitions, mask, allowed)
         return _Loss.apply(emissions.cpu(), transitions.cpu(), mask, allowed).to(emissions.device)
 
-    def marginals(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> Tensor:
+    def marginals(self, emissions: Tensor, mask: Array, allowed: Array | None = None) -> Tensor:
         """(batch, time, tags): each tag's probability among the allowed paths, zero in the padding. No gradient."""
-        sums = sum_paths(*_validate(emissions, mask, allowed, self.transitions.data))
+        sums = sum_paths(*_validate(emissions, mask, allowed, self.transitions.data, self.temperature))
         return torch.from_numpy(sums.marginals).to(emissions.device)
 
-    def span_probabilities(self, emissions: Tensor, mask: Tensor, spans: np.ndarray) -> np.ndarray:
+    def span_probabilities(self, emissions: Array, mask: Array, spans: np.ndarray) -> np.ndarray:
         """For spans (count, 4) of sentence, start, end and type: the probability of that whole name with that type."""
-        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data)
+        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data, self.temperature)
         return _weigh_spans(logits, present, scores, np.ascontiguousarray(spans, np.int64).reshape(len(spans), 4))
 
-    def names(self, emissions: Tensor, mask: Tensor, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def names(self, emissions: Array, mask: Array, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The spans of the names on legal `paths` (batch, time), and their probabilities, as `span_probabilities`."""
-        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data)
+        logits, present, _, scores = _validate(emissions, mask, None, self.transitions.data, self.temperature)
         if paths.shape != present.shape:
             raise ValueError(f"expected paths of shape {present.shape}, got {paths.shape}")
         spans = list_spans(paths)
         return spans, _weigh_spans(logits, present, scores, spans)
 
-    def viterbi(self, emissions: Tensor, mask: Tensor, allowed: Tensor | None = None) -> np.ndarray:
+    def viterbi(self, emissions: Array, mask: Array, allowed: Array | None = None) -> np.ndarray:
         """(batch, time): the most probable allowed path, with `O` in the padding."""
         logits, present, weights, scores = _validate(emissions, mask, allowed, self.transitions.data)
         if allowed is not None:
             with np.errstate(divide="ignore"):
-                logits = logits + np.log(weights)
+                logits = logits + np.log(weights) * self.temperature
         return best_paths(logits, present, scores)
 
-    def minimum_bayes_risk(self, emissions: Tensor, mask: Tensor) -> np.ndarray:
+    def minimum_bayes_risk(self, emissions: Array, mask: Array) -> np.ndarray:
         """(batch, time): the legal path with the most tags expected to be right (Yang et al. 2018, Eq 3)."""
-        logits, present, weights, scores = _validate(emissions, mask, None, self.transitions.data)
+        logits, present, weights, scores = _validate(emissions, mask, None, self.transitions.data, self.temperature)
         return best_paths(sum_paths(logits, present, weights, scores).marginals, present, np.zeros_like(scores))
 
 
@@ -110,7 +114,7 @@ def _weigh_spans(logits: np.ndarray, present: np.ndarray, scores: np.ndarray, sp
 
 
 def _validate(
-    emissions: Tensor, mask: Tensor, allowed: Tensor | None, transitions: Tensor
+    emissions: Array, mask: Array, allowed: Array | None, transitions: Tensor, temperature: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Returns the four as arrays. The kernels check no bounds, so all shapes are checked here."""
     logits, present, scores = _array(emissions), _array(mask, _BOOLS), _array(transitions)
@@ -121,4 +125,6 @@ def _validate(
         raise ValueError(f"expected a mask of shape {shape[:2]}, got {present.shape}")
     if allowed is not None and weights.shape != shape:
         raise ValueError(f"expected allowed tags of shape {shape}, got {weights.shape}")
+    if temperature != 1:
+        logits, scores = logits / temperature, scores / temperature
     return logits, present, weights, scores

@@ -8,8 +8,8 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
 from weak_ner.learning.edits.contract import MaskEdit
+from weak_ner.network.network_crf import LOSSES
 
-LOSSES = ("crf", "classifier")
 SUBSETS = ("gold", "weak", "high_quality", "noisy")
 WARM_UP = 0.06
 MAX_GOLD_REPEATS = 8

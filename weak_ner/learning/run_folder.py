@@ -18,6 +18,7 @@ from weak_ner.corpus.files import atomic_output, check_output
 
 CONFIG, INPUTS, HISTORY, REPORTS = "config.json", "inputs.json", "history.json", "reports.json"
 META, WEIGHTS, ARCHIVE = "meta.json", "best.th", "model.tar.gz"
+OWN_CONFIG = ".config.json"  # while config.json is the copy without paths that goes into the archive
 EARLIER = "earlier-run-"  # starts the name of the folder in which a replaced run waits for the new one to finish
 # What training writes. Every other file in the folder is the user's.
 _TEMPORARY = r"(model|training)_state_e\d+_b\d+\.th|metrics_epoch_\d+\.json|\.unfinished-\d{8}-[^/]+"
@@ -38,10 +39,17 @@ def saved_config(folder: Path) -> dict[str, Any]:
     if not (folder / CONFIG).is_file():
         raise InputError(f"{folder} holds no run to resume.")
     try:
-        config: dict[str, Any] = json.loads((folder / CONFIG).read_bytes())
+        config: dict[str, Any] = json.loads(
+            (folder / (OWN_CONFIG if (folder / OWN_CONFIG).is_file() else CONFIG)).read_bytes()
+        )
     except ValueError as error:
         raise InputError(f"{folder / CONFIG} is damaged ({error}). Start again with --force.") from error
     return config
+
+
+def restore_config(folder: Path) -> None:
+    if (folder / OWN_CONFIG).is_file():
+        os.replace(folder / OWN_CONFIG, folder / CONFIG)
 
 
 def write_json(path: Path, value: Any) -> None:

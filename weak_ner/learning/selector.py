@@ -91,9 +91,7 @@ class Selector:
             self._unknown(training, random)
             encoded = network.encode(training.batch)
             emissions = network.score_tags(encoded)
-            log_likelihoods[sentences] = -network.crf(
-                emissions, training.batch.mask, torch.from_numpy(training.allowed)
-            ).numpy()
+            log_likelihoods[sentences] = -network.crf(emissions, training.batch.present, training.allowed).numpy()
             state = sentence_states(encoded, emissions, training)[:, : states.shape[1]]
             states[sentences, : state.shape[1]] = state
         # Uncentred, every weight pushes all sentences the same way, and the policy keeps all or none before it learns.
@@ -117,5 +115,5 @@ def sentence_states(encoded: Tensor, emissions: Tensor, training: TrainingBatch)
     """(batch, encoded + time): the last state of each direction, then each token's mean score over its allowed tags."""
     half, allowed = encoded.shape[2] // 2, torch.from_numpy(training.allowed)
     forward = encoded[torch.arange(len(encoded)), torch.from_numpy(training.batch.lengths - 1), :half]
-    label_scores = (emissions * allowed).sum(dim=2) / allowed.sum(dim=2) * training.batch.mask
+    label_scores = (emissions * allowed).sum(dim=2) / allowed.sum(dim=2) * torch.from_numpy(training.batch.present)
     return torch.cat([forward.cpu(), encoded[:, 0, half:].cpu(), label_scores], dim=1)

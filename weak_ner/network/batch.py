@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
-import torch
 
 MAX_BATCH_TOKENS = 16_384  # padding included
 
@@ -73,10 +72,6 @@ class Batch:
         return np.arange(self.word_ids.shape[1]) < self.lengths[:, None]
 
     @cached_property
-    def mask(self) -> torch.Tensor:
-        return torch.from_numpy(self.present)
-
-    @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the batch's distinct words, and (batch, time) each token's place among them."""
         if len(self.lexicon.words) > 8 * self.word_ids.size:
@@ -85,6 +80,10 @@ class Batch:
         seen = np.zeros(len(self.lexicon.words), bool)  # faster than sorting, while the lexicon is small
         seen[self.word_ids] = True
         return seen.nonzero()[0], (seen.cumsum() - 1)[self.word_ids]
+
+    def of_distinct(self, by_word: np.ndarray) -> np.ndarray:
+        """The rows of the batch's distinct words, from an array with one for each word of the lexicon."""
+        return by_word if len(by_word) == len(self.distinct[0]) else by_word[self.distinct[0]]
 
     def to_json(self) -> list[list[str]]:
         """For `allennlp evaluate --predictions-output-file`."""

@@ -5,13 +5,14 @@ from unicodedata import normalize
 
 import numpy as np
 from allennlp.data import Field, Vocabulary
+from overrides import overrides
 
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import types_in
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.network.batch import Batch
-from weak_ner.plugin.settings import SETTINGS, TYPES, WORDS, entry, tag_set_of
+from weak_ner.plugin.vocabulary import TOKENIZER, TYPES, WORDS, entries_of, tag_set_of
 
 Counts = dict[str, dict[str, int]]
 
@@ -23,8 +24,8 @@ def _count(counter: Counts, words: Iterable[tuple[str, int]], masks: Iterable[st
     for mask in masks:
         for name in types_in(mask):
             counter[TYPES][name] += 1
-    for name, value in (("language", tokenizer.language), ("characters", tokenizer.by_character)):
-        counter[SETTINGS][entry(name, value)] += 1
+    for entry in entries_of(tokenizer):
+        counter[TOKENIZER][entry] += 1
 
 
 class SentenceField(Field):
@@ -34,26 +35,33 @@ class SentenceField(Field):
         self.sentence = sentence
         self._tokenizer = tokenizer
 
+    @overrides
     def count_vocab_items(self, counter: Counts) -> None:
         _count(counter, ((word, 1) for word in self.sentence.tokens), self.sentence.tags, self._tokenizer)
 
+    @overrides
     def index(self, vocab: Vocabulary) -> None:
         self._tag_set = tag_set_of(vocab)
 
+    @overrides
     def get_padding_lengths(self) -> dict[str, int]:
         return {}
 
+    @overrides(check_signature=False)  # a batch is made of sentences, not of tensors
     def as_tensor(self, padding_lengths: dict[str, int]) -> Sentence:
         return self.sentence
 
+    @overrides(check_signature=False)
     def batch_tensors(self, tensor_list: list[Sentence]) -> Batch:
         corpus = FlatCorpus([("batch", True, tensor_list)])
         corpus.index_with(self._tag_set)
         return corpus.batch(np.arange(len(corpus)))
 
+    @overrides
     def human_readable_repr(self) -> dict[str, list[str]]:
         return {"tokens": self.sentence.tokens, "tags": self.sentence.tags}
 
+    @overrides
     def __len__(self) -> int:
         return len(self.sentence.tokens)
 
@@ -68,6 +76,7 @@ class CorpusField(Field):
         self._corpus = corpus
         self._tokenizer = tokenizer
 
+    @overrides
     def count_vocab_items(self, counter: Counts) -> None:
         lexicon = self._corpus.lexicon
         _count(counter, zip(lexicon.words, lexicon.counts.tolist(), strict=True), self._corpus.masks, self._tokenizer)

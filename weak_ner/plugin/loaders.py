@@ -24,7 +24,7 @@ from weak_ner.network.batch import batches_by_length
 from weak_ner.plugin.fields import CorpusField
 from weak_ner.plugin.plain_errors import plain_errors
 from weak_ner.plugin.reader import WeakCorpusReader
-from weak_ner.plugin.settings import tag_set_of, tokenizer_of
+from weak_ner.plugin.vocabulary import tag_set_of, tokenizer_of
 
 logger = logging.getLogger(__name__)
 

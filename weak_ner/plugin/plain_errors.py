@@ -1,7 +1,9 @@
 """Input errors under the `allennlp` command, which shows a traceback for any ordinary exception."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from weak_ner.corpus.errors import InputError
 
@@ -16,7 +18,9 @@ class FatalInputError(InputError, SystemExit):
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
+    """Any other program gets an ordinary `InputError`, and is never made to exit."""
     try:
         yield
     except (InputError, OSError) as error:
-        raise FatalInputError(str(error)) from error
+        is_command = Path(sys.argv[0].removesuffix("__main__.py")).stem == "allennlp"
+        raise (FatalInputError if is_command else InputError)(str(error)) from error

@@ -8,6 +8,7 @@ from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 from allennlp.predictors import Predictor
+from overrides import overrides
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.formats.exports import text_in
@@ -28,6 +29,7 @@ class _InputField(MetadataField):
 class _InputReader(DatasetReader):
     """For `--use-dataset-reader`. Unlike the corpus reader, it takes plain text and keeps empty inputs."""
 
+    @overrides
     def _read(self, file_path: str) -> Iterator[Instance]:
         with plain_errors():
             for item in read_inputs(file_path):
@@ -40,12 +42,13 @@ class WeakTaggerPredictor(Predictor):
 
     def __init__(self, model: WeakTagger, dataset_reader: DatasetReader, min_confidence: float = 0.0) -> None:
         super().__init__(model, _InputReader())
-        self._tagger, self._min_confidence = Tagger(model), min_confidence
+        self._tagger, self._min_confidence = Tagger(model.core), min_confidence
         self._records_read = 0
 
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"sentence": sentence})
 
+    @overrides
     def load_line(self, line: str) -> JsonDict:
         self._records_read += 1
         try:
@@ -60,18 +63,23 @@ class WeakTaggerPredictor(Predictor):
                 ) from error
         return record
 
+    @overrides
     def dump_line(self, outputs: JsonDict) -> str:
         return orjson.dumps(outputs, option=orjson.OPT_APPEND_NEWLINE).decode()
 
+    @overrides
     def predict_json(self, inputs: JsonDict) -> JsonDict:
         return self.predict_batch_json([inputs])[0]
 
+    @overrides
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
         return self._tagger.tag_inputs([_input_in(record) for record in inputs], self._min_confidence)
 
+    @overrides
     def predict_instance(self, instance: Instance) -> JsonDict:
         return self.predict_batch_instance([instance])[0]
 
+    @overrides
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         fields: list[Any] = [field for instance in instances for field in instance.values()]
         inputs = [field.sentence if isinstance(field, SentenceField) else field.metadata for field in fields]

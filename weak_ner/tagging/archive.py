@@ -1,27 +1,29 @@
-"""Opening a model archive. AllenNLP's own loader unpacks a tar unchecked."""
+"""Opening a model archive, and running nothing that it brings. AllenNLP's own loader unpacks a tar unchecked."""
 
+import json
 import os
-import pickle
 import shutil
 import tarfile
 import tempfile
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
-import orjson
 import torch
-from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
-from allennlp.data import Vocabulary
-from allennlp.models import Model
-from allennlp.models.archival import CONFIG_NAME, get_weights_path
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike, open_binary
-from weak_ner.plugin.model import WeakTagger
-from weak_ner.plugin.settings import SETTINGS, check_format
-from weak_ner.tagging.tagger import Tagger
+from weak_ner.network.fast_cpu.threads import survive_fork
+from weak_ner.network.freezing import freeze_all
+from weak_ner.network.network_crf import NetworkCrf
+from weak_ner.network.settings import Settings
+from weak_ner.network.weights import read_weights
+from weak_ner.tagging import format_1
+from weak_ner.tagging.other_encoders import build_encoder
 
+ARCHIVE_FORMAT = 2
+# AllenNLP archives this folder under any config, and reads every file in it as tokens unless its name has this dot.
+SETTINGS = "vocabulary/.settings.json"
+WEIGHTS = ("weights.th", "best.th")  # in an archive, and in a run's folder
 MAX_UNPACKED_BYTES = 64 << 30
 MAX_MEMBERS = 10_000
 
@@ -51,28 +53,50 @@ def unpack(archive: PathLike, folder: Path) -> None:
         raise InputError(f"{archive} is not a model archive, or is cut off ({error}).") from error
 
 
-def _load_model(folder: Path, name: PathLike) -> WeakTagger:
-    config, weights, settings = folder / CONFIG_NAME, get_weights_path(folder), folder / f"vocabulary/{SETTINGS}.txt"
-    if not config.is_file() or not os.path.isfile(weights):
+def _build(folder: Path, weights_file: PathLike, decoding: str | None) -> NetworkCrf:
+    saved = json.loads((folder / SETTINGS).read_bytes()) if (folder / SETTINGS).is_file() else None
+    if saved is not None and (found := saved.pop("format")) > ARCHIVE_FORMAT:
+        raise InputError(f"it is in archive format {found}, and this release reads up to {ARCHIVE_FORMAT}. Upgrade")
+    weights = read_weights(weights_file)
+    if saved is None:
+        saved, weights = format_1.migrate(folder, weights)
+    settings = Settings.from_json(saved)
+    with torch.random.fork_rng(devices=[]):  # the first weights are drawn at random
+        model = NetworkCrf(replace(settings, decoding=decoding or settings.decoding), folder, build_encoder)
+    model.load_state_dict({name.removeprefix("core."): value for name, value in weights.items()})
+    return model
+
+
+def read_model(
+    folder: Path, name: PathLike, weights_file: PathLike | None = None, decoding: str | None = None
+) -> NetworkCrf:
+    """The model in an unpacked archive or a run's folder, ready to tag. Errors call it `name`."""
+    weights_file = weights_file or next((folder / file for file in WEIGHTS if (folder / file).is_file()), None)
+    if not weights_file:
         raise InputError(f"{name} holds no finished model. If its training was interrupted, resume that first.")
-    if not settings.is_file():
+    if not (folder / SETTINGS).is_file() and not (folder / format_1.RECORDED).is_file():
         raise InputError(f"{name} is not a weak_ner model.")
+    survive_fork()
     try:
-        recorded = Vocabulary()
-        recorded.set_from_file(str(settings), is_padded=False, namespace=SETTINGS)
-        check_format(recorded, str(name))  # first, since a newer format's config may mean nothing here
-        return cast(WeakTagger, Model.load(Params(orjson.loads(config.read_bytes())), folder, weights))
-    except (ConfigurationError, AssertionError, RuntimeError, ValueError, EOFError, pickle.UnpicklingError) as error:
-        raise InputError(f"{name} cannot be loaded: {error}") from error
+        model = _build(folder, weights_file, decoding)
+    except (InputError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{name} cannot be loaded: {str(error).rstrip('.')}.") from error
+    except (AssertionError, AttributeError, LookupError, TypeError) as error:
+        raise InputError(f"{name} cannot be loaded: its settings are damaged ({error!r}).") from error
+    freeze_all(model)
+    return model
 
 
-def load_tagger(archive: PathLike, device: str | None = None) -> Tagger:
-    if not os.path.exists(archive):
+def load_model(archive: PathLike, device: str | None = None) -> NetworkCrf:
+    if not isinstance(archive, str | os.PathLike) or not os.path.exists(archive):
         raise InputError(f"{archive}: no such model. `weak-ner train --out DIR` writes DIR/model.tar.gz.")
     if os.path.isdir(archive):
-        model = _load_model(Path(archive), archive)
+        model = read_model(Path(archive), archive)
     else:
         with tempfile.TemporaryDirectory() as folder:
             unpack(archive, Path(folder))
-            model = _load_model(Path(folder), archive)
-    return Tagger(model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")))
+            model = read_model(Path(folder), archive)
+    try:
+        return model.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (AssertionError, RuntimeError) as error:
+        raise InputError(f"cannot use the device {device or 'cuda'}: {error}") from error

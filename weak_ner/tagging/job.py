@@ -1,9 +1,9 @@
 """`weak-ner tag` as a job: files streamed in chunks through a tagger on each worker."""
 
-import gc
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from importlib import import_module
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,9 +14,8 @@ from weak_ner.corpus.formats.passages import Passage
 from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_inputs
 from weak_ner.corpus.sentence import Sentence
+from weak_ner.jobs.batches import in_batches
 from weak_ner.jobs.executor import Executor, all_cores
-from weak_ner.labeling.job import in_batches
-from weak_ner.plugin.loading import import_plugin
 
 if TYPE_CHECKING:
     from weak_ner.tagging.tagger import Tagger
@@ -35,7 +34,7 @@ def _load(model: str, device: str | None, caller: int) -> "Tagger":
     if os.getpid() != caller:
         import torch
 
-        torch.set_num_threads(1)  # before any work: OpenMP's threads do not survive a fork
+        torch.set_num_threads(1)  # each worker has a core
     return weak_ner.load(model, device)
 
 
@@ -56,14 +55,13 @@ def tag_files(
     scheduler: str | None,
 ) -> Iterator[Tagged]:
     chunks = in_batches(chain.from_iterable(read_inputs(path, reading) for path in paths), CHUNK)
-    first = list(islice(chunks, 1))  # so that a bad input is named before the seconds that AllenNLP takes to load
+    first = list(islice(chunks, 1))  # so that a bad input is named before the seconds that PyTorch takes to load
     if scheduler:
         load = partial(_load, os.path.abspath(model), None, os.getpid())
     else:
-        import_plugin()  # once, before any worker is forked
-        gc.freeze()  # so that no worker's collector visits, and thereby copies, what was imported
         import torch
 
+        import_module("weak_ner.tagging.archive")  # once, before any worker is forked
         is_small = os.path.isfile(model) and os.path.getsize(model) < SMALL_MODEL
         workers = workers or (all_cores() if is_small and not torch.cuda.is_available() else 1)
         device = "cpu" if workers > 1 else None  # CUDA cannot start in a forked process

@@ -1,38 +1,76 @@
-"""Text or tokens in, entities with confidence out. Every interface tags through this class."""
+"""Text or tokens in, entities with confidence out. Every interface tags through this class, and it needs no torch."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, overload
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, overload
 
-import torch
+import numpy as np
 
-from weak_ner.corpus.formats.passages import Passage
+from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE
-from weak_ner.corpus.tokenizer import sentence_ranges
-from weak_ner.network.batch import MAX_BATCH_TOKENS, Batch
-from weak_ner.network.freezing import freeze_all
-from weak_ner.plugin.model import WeakTagger
-from weak_ner.tagging.collector import CollectorPaused
+from weak_ner.corpus.tokenizer import Tokenizer, offsets_of
+from weak_ner.network.batch import Batch
+
+if TYPE_CHECKING:
+    from weak_ner.corpus.formats.passages import Passage
 
 Prediction = dict[str, Any]
 BATCH_SIZE = 1024
-CPU_BATCH_TOKENS = 8192  # larger buffers are mapped afresh for each batch
 Name = tuple[int, int, str, float]  # first token, the token after the last, type, confidence
 
 
-class Tagger:
+class Backend(Protocol):
+    types: list[str]
+    tokenizer: Tokenizer
+
+    @property
+    def batch_tokens(self) -> int:
+        """The most that a batch should hold, padding included."""
+
+    def find_names(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The names as rows of sentence, start, end and type number, in reading order, and each one's probability."""
+
+
+Model = TypeVar("Model", bound=Backend)
+
+
+def _items(given: Any, name: str, expected: str) -> list[Any]:
+    """Python would also iterate over a string's letters, a dict's keys and a table's headers."""
+    is_other = isinstance(given, str | bytes | bytearray | Mapping) or getattr(given, "ndim", 1) != 1
+    if is_other or not isinstance(given, Iterable):
+        raise InputError(f"{name} is {reprlib.repr(given)} ({type(given).__name__}), but must be {expected}.")
+    return list(given)
+
+
+def _strings(given: Any, name: str, expected: str) -> list[str]:
+    items = list(given) if type(given) is list else _items(given, name, expected)
+    if set(map(type, items)) != {str}:
+        for number, item in enumerate(items):
+            if not isinstance(item, str):
+                raise InputError(
+                    f"{name}[{number}] is {reprlib.repr(item)} ({type(item).__name__}), but must be a str."
+                )
+    return items
+
+
+def _token_lists(given: Any) -> list[list[str]]:
+    is_table = isinstance(given, np.ndarray)  # whose rows are sentences
+    sentences = _items(given.tolist() if is_table else given, "sentences", "a list of lists of tokens")
+    expected = 'a list of tokens, as in [["He", "met"]]'
+    return [_strings(tokens, f"sentences[{number}]", expected) for number, tokens in enumerate(sentences)]
+
+
+class Tagger(Generic[Model]):
     """Each result is `{"words", "tags", "entities": [{"text", "label", "start", "end", "confidence"}]}`.
 
     `start` and `end` are character offsets into the input. `confidence` is the CRF's probability of that whole span
     with that type; names below `min_confidence` are left out of both `entities` and `tags`.
     """
 
-    def __init__(self, model: WeakTagger) -> None:
-        self.model = model.eval()
-        self.tokenizer = model.tokenizer
-        self.types = model.tag_set.types
-        self._batch_tokens = MAX_BATCH_TOKENS if model.tag_scores.weight.is_cuda else CPU_BATCH_TOKENS
-        freeze_all(model)
+    def __init__(self, model: Model) -> None:
+        self.model, self.tokenizer, self.types = model, model.tokenizer, model.types
 
     @overload
     def tag(self, texts: str, min_confidence: float = 0.0) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -44,39 +82,37 @@ class Tagger:
         """One result for a text, or one for each of several. A text may be a whole document."""
         if isinstance(texts, str):
             return self.tag_inputs([texts], min_confidence)[0]
-        return self.tag_inputs(list(texts), min_confidence)
+        return self.tag_inputs(_strings(texts, "texts", "a str or a list of them"), min_confidence)
 
     def tag_tokens(self, sentences: Iterable[Sequence[str]], min_confidence: float = 0.0) -> list[Prediction]:
         """One result for each list of tokens, with offsets into the tokens joined by spaces."""
-        return self.tag_inputs([Sentence(list(tokens), []) for tokens in sentences], min_confidence)
+        return self.tag_inputs([Sentence(tokens, []) for tokens in _token_lists(sentences)], min_confidence)
 
     def label_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[Label]]:
         """The names in each list of tokens, by token position."""
         return [
             [Label(start, end, (label,), "model", confidence) for start, end, label, confidence in names]
-            for names in self._find_names(sentences, 0.0)
+            for names in self._find_names(_token_lists(sentences), 0.0)
         ]
 
-    def tag_inputs(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float = 0.0) -> list[Prediction]:
+    def tag_inputs(self, inputs: Sequence["str | Passage | Sentence"], min_confidence: float = 0.0) -> list[Prediction]:
         """One result for each text or sentence, in order."""
-        with CollectorPaused():
-            return self._predict(inputs, min_confidence)
-
-    def _predict(self, inputs: Sequence[str | Passage | Sentence], min_confidence: float) -> list[Prediction]:
-        split = [self._split(item.text if isinstance(item, Passage) else item) for item in inputs]
+        if not isinstance(min_confidence, (float, Real)) or not 0 <= min_confidence <= 1:
+            raise InputError(f"min_confidence is {reprlib.repr(min_confidence)}, but must be a number from 0 to 1.")
+        split = list(map(self._split, inputs))
         found = iter(self._find_names([tokens for _, pieces in split for _, tokens in pieces], min_confidence))
         results = []
         for item, (text, pieces) in zip(inputs, split, strict=True):
             words: list[str] = []
             tags: list[str] = []
-            entities, shift = [], item.start if isinstance(item, Passage) else 0
+            entities, shift = [], getattr(item, "start", 0)  # of a passage in its line
             for begin, tokens in pieces:
                 own_tags, names = [OUTSIDE] * len(tokens), next(found)
                 if names:
                     offsets = (
                         item.located()[1]
                         if isinstance(item, Sentence)
-                        else _offsets(text, begin, tokens[: names[-1][1]])
+                        else offsets_of(tokens[: names[-1][1]], text, begin)
                     )
                 for first, last, label, confidence in names:
                     own_tags[first:last] = [f"B-{label}"] + [f"I-{label}"] * (last - first - 1)
@@ -95,32 +131,19 @@ class Tagger:
             results.append({"words": words, "tags": tags, "entities": entities})
         return results
 
-    def _split(self, item: str | Sentence) -> tuple[str, list[tuple[int, list[str]]]]:
+    def _split(self, item: "str | Passage | Sentence") -> tuple[str, list[tuple[int, list[str]]]]:
         """An input's text, and each of its sentences' start and tokens."""
         if isinstance(item, Sentence):
             return " ".join(item.tokens) if item.text is None else item.located()[0], [(0, item.tokens)]
-        tokens, language = self.tokenizer.tokens, self.tokenizer.language
-        return item, [(start, tokens(item[start:end])) for start, end in sentence_ranges(item, language)]
+        text, tokens = item if isinstance(item, str) else item.text, self.tokenizer.tokens
+        return text, [(start, tokens(text[start:end])) for start, end in self.tokenizer.sentence_ranges(text)]
 
     def _find_names(self, sentences: Sequence[Sequence[str]], min_confidence: float) -> list[list[Name]]:
         names: list[list[Name]] = [[] for _ in sentences]
-        model = self.model
-        for rows, batch in Batch.all_of(sentences, BATCH_SIZE, self._batch_tokens):
-            with torch.inference_mode():
-                emissions = model.emissions(batch)
-            spans, probabilities = model.crf.names(emissions, batch.mask, model.decode(emissions, batch))
+        for rows, batch in Batch.all_of(sentences, BATCH_SIZE, self.model.batch_tokens):
+            spans, probabilities = self.model.find_names(batch)
             positions = rows.tolist()
             for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
                 if (confidence := round(probability * 1e4) / 1e4) >= min_confidence:
                     names[positions[row]].append((start, end, self.types[kind], confidence))
         return names
-
-
-def _offsets(text: str, position: int, tokens: list[str]) -> list[tuple[int, int]]:
-    """Only space lies between tokens, so each is the next occurrence of its text."""
-    offsets = []
-    for token in tokens:
-        start = text.index(token, position)
-        position = start + len(token)
-        offsets.append((start, position))
-    return offsets

@@ -28,12 +28,18 @@ def run(small_config, train_config, toy_data, weights_of, monkeypatch):
 
         def watched(model, batch, **options):
             if model.training:
-                steps.append((options["loss"], len(batch.lengths), model.tag_scores.weight.detach().numpy().tobytes()))
+                steps.append(
+                    (
+                        options["loss"],
+                        len(batch.lengths),
+                        model.core.network.tag_scores.weight.detach().numpy().tobytes(),
+                    )
+                )
             return forward(model, batch, **options)
 
         def dictated(model, reset=False):
             if metrics := get_metrics(model, reset):
-                epochs.append(model.tag_scores.weight.detach().numpy().tobytes())
+                epochs.append(model.core.network.tag_scores.weight.detach().numpy().tobytes())
                 metrics["f1"] = next(scores)
             return metrics
 
@@ -43,7 +49,7 @@ def run(small_config, train_config, toy_data, weights_of, monkeypatch):
             small_config(extension=f"{{ phases:: {json.dumps(phases)}, trainer+: {trainer} }}", **toy_data | fields)
         )
         history, metrics = (json.loads((folder / name).read_text()) for name in ("history.json", "metrics.json"))
-        return Seen(steps, epochs, history, metrics, weights_of(folder)["tag_scores.weight"])
+        return Seen(steps, epochs, history, metrics, weights_of(folder)["core.network.tag_scores.weight"])
 
     return run
 

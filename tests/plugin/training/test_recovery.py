@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from weak_ner.learning.schedule import Schedule
-from weak_ner.plugin.model import WeakTagger
+from weak_ner.network.network_crf import NetworkCrf
 from weak_ner.plugin.training import checkpointer
 
 
@@ -100,7 +100,7 @@ def unbroken(train, weights_of, tmp_path_factory):
 
 def after_epochs(count, act):
     """In the validation that ends the next epoch, so that all of that epoch's work is lost."""
-    return on_call(count + 1, WeakTagger, "decode", act)
+    return on_call(count + 1, NetworkCrf, "decode", act)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from allennlp.common import Registrable
 
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.labelled_batch import LabelledBatch
+from weak_ner.network.network_crf import NetworkCrf
 
 Result = TypeVar("Result")
 
@@ -18,7 +19,7 @@ class Run:
     """What the edits of all phases share."""
 
     corpus: FlatCorpus
-    network: Any
+    network: NetworkCrf
     seed: int
     reports: dict[str, Any] = field(default_factory=dict)  # small JSON values, by name; saved with the model
     _results: dict[Hashable, Any] = field(default_factory=dict)

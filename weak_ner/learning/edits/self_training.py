@@ -25,7 +25,7 @@ class SelfTraining(MaskEdit):
     def prepare(self, run: Run) -> None:
         self._student = student = run.network
         # One copy, since the lexicon keeps tables for each embedder that it meets.
-        self._teacher = run.once("teacher", lambda: copy.deepcopy(student, {id(student.vocab): student.vocab}).eval())
+        self._teacher = run.once("teacher", lambda: copy.deepcopy(student).eval())
 
     def start_epoch(self) -> None:
         self._teacher.load_state_dict(self._student.state_dict())
@@ -42,9 +42,11 @@ class SelfTraining(MaskEdit):
         doubted = ~training.gold[:, None, None] & ~training.unknown[:, :, None]
         allowed = torch.from_numpy(np.maximum(training.allowed, doubted * np.float32(self._doubt)))
         emissions = teacher.emissions(batch)
-        best = teacher.crf.viterbi(emissions, batch.mask, allowed)
+        best = teacher.crf.viterbi(emissions, batch.present, allowed)
         chosen = np.eye(emissions.shape[2], dtype=np.float32)[best]
-        sure = (teacher.crf.marginals(emissions, batch.mask, allowed).numpy() * chosen).sum(axis=2) >= self._threshold
+        sure = (teacher.crf.marginals(emissions, batch.present, allowed).numpy() * chosen).sum(
+            axis=2
+        ) >= self._threshold
         overruled = (training.allowed * chosen).sum(axis=2) == 0
         training.allowed = np.where(
             sure[:, :, None], chosen, np.maximum(training.allowed, chosen * overruled[:, :, None])

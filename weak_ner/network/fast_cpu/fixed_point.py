@@ -18,6 +18,7 @@ from weak_ner.network.fast_cpu.products import BLOCK, ZERO, multiply, panel_coun
 from weak_ner.network.fast_cpu.threads import on_threads
 from weak_ner.network.freezing import Freezable
 
+HAS_INSTRUCTION = "+avx2" in get_host_cpu_features()
 LENGTH = 32_700  # of a scaled row
 COLUMNS = 4 * FLOATS  # of a tile; small, so that one sentence keeps a dozen threads busy
 
@@ -71,31 +72,34 @@ def _project(matrix: np.ndarray, inputs: Rounded, weights: Rounded, bias: np.nda
 
 
 class FixedPointLinear(torch.nn.Linear, Freezable):
-    """An ordinary linear layer until it is frozen on a CPU."""
+    """An ordinary linear layer, with the parameters of the one that it replaces, until it is frozen on a CPU."""
 
-    def prepare_weights(self) -> tuple[Rounded, np.ndarray] | None:
-        if self.weight.device.type != "cpu" or self.weight.dtype != torch.float32 or self.in_features % 2:
-            return None
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__(layer.in_features, layer.out_features, device="meta")
+        self.weight, self.bias, self.training = layer.weight, layer.bias, layer.training
+
+    def prepare_weights(self) -> tuple[Rounded, np.ndarray]:
         pairs, steps = rounded = Rounded.empty(*self.weight.shape)
         _round(self.weight.detach().contiguous().numpy(), rounded)
         panels = torch.empty(panel_count(len(pairs)), pairs.shape[1], FLOATS, dtype=torch.int32).numpy()
         transposed_to_panels(pairs, panels)
-        return Rounded(panels, steps), np.zeros_like(steps) if self.bias is None else self.bias.detach().numpy()
+        return Rounded(panels, steps), np.zeros_like(steps) if self.bias is None else self.bias.detach().numpy().copy()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self.uses_frozen or inputs.device.type != "cpu":
+        if not (self.is_frozen and self.has_kernel_for(inputs)):
             return super().forward(inputs)
         if inputs.shape[-1] != self.in_features:  # the kernels check no bounds
             raise ValueError(f"expected inputs of width {self.in_features}, got {inputs.shape[-1]}")
-        rows = np.ascontiguousarray(inputs.numpy(), np.float32).reshape(-1, self.in_features)
+        rows = np.ascontiguousarray(inputs.numpy()).reshape(-1, self.in_features)
         out = np.empty((len(rows), self.out_features), np.float32)
-        _project(rows, Rounded.empty(*rows.shape), *self._frozen, out)
+        _project(rows, Rounded.empty(*rows.shape), *self.prepared_weights, out)
         return torch.from_numpy(out.reshape(*inputs.shape[:-1], self.out_features))
 
 
 def allow_fixed_point(encoder: torch.nn.Module) -> None:
     """Only where the processor has the instruction. Elsewhere, the floats of its BLAS are faster."""
-    if "+avx2" in get_host_cpu_features():
-        for module in encoder.modules():
-            if type(module) is torch.nn.Linear:
-                module.__class__ = FixedPointLinear
+    if HAS_INSTRUCTION:
+        for parent in list(encoder.modules()):
+            for name, child in parent.named_children():
+                if type(child) is torch.nn.Linear and child.in_features % 2 == 0:
+                    setattr(parent, name, FixedPointLinear(child))

@@ -1,4 +1,7 @@
-"""One token of an LSTM, forwards and backwards. Gates are in PyTorch's order: admit, keep, candidate, show."""
+"""One token of an LSTM, forwards and backwards. Gates are in PyTorch's order: input, forget, candidate, output.
+
+`by_x` is the gradient of the loss with respect to `x`.
+"""
 
 import numpy as np
 
@@ -32,7 +35,7 @@ def copy(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @inlined
-def advance(
+def step_forward(
     projected: np.ndarray,
     bias: np.ndarray,
     recurrent: np.ndarray,
@@ -48,14 +51,14 @@ def advance(
             store_first(gates, gate * size + unit, size - unit, _tanh(value) if gate == 2 else _sigmoid(value))
     for unit in range(0, size, FLOATS):
         count = size - unit
-        admitted = load_first(gates, unit, count) * load_first(gates, 2 * size + unit, count)
-        state = load_first(gates, size + unit, count) * load_first(cell, unit, count) + admitted
+        written = load_first(gates, unit, count) * load_first(gates, 2 * size + unit, count)
+        state = load_first(gates, size + unit, count) * load_first(cell, unit, count) + written
         store_first(cell, unit, count, state)
         store_first(hidden, unit, count, load_first(gates, 3 * size + unit, count) * _tanh(state))
 
 
 @inlined
-def retreat(
+def step_backward(
     gates: np.ndarray,
     cell: np.ndarray,
     cell_before: np.ndarray,
@@ -67,14 +70,14 @@ def retreat(
     size = len(cell)
     for unit in range(0, size, FLOATS):
         count = size - unit
-        admit, keep = load_first(gates, unit, count), load_first(gates, size + unit, count)
-        candidate, show = load_first(gates, 2 * size + unit, count), load_first(gates, 3 * size + unit, count)
-        shown = _tanh(load_first(cell, unit, count))
-        by_shown = (load_first(by_output, unit, count) + load_first(by_hidden, unit, count)) * show
-        by_state = load_first(by_cell, unit, count) + by_shown * (1.0 - shown * shown)
-        by_admitted, by_kept = by_state * admit, by_state * keep
-        store_first(gates, unit, count, by_admitted * candidate * (1.0 - admit))
-        store_first(gates, size + unit, count, by_kept * load_first(cell_before, unit, count) * (1.0 - keep))
-        store_first(gates, 2 * size + unit, count, by_admitted * (1.0 - candidate * candidate))
-        store_first(gates, 3 * size + unit, count, by_shown * shown * (1.0 - show))
-        store_first(by_cell, unit, count, by_kept)
+        input_gate, forget_gate = load_first(gates, unit, count), load_first(gates, size + unit, count)
+        candidate, output_gate = load_first(gates, 2 * size + unit, count), load_first(gates, 3 * size + unit, count)
+        squashed = _tanh(load_first(cell, unit, count))
+        by_squashed = (load_first(by_output, unit, count) + load_first(by_hidden, unit, count)) * output_gate
+        by_state = load_first(by_cell, unit, count) + by_squashed * (1.0 - squashed * squashed)
+        by_written, by_carried = by_state * input_gate, by_state * forget_gate
+        store_first(gates, unit, count, by_written * candidate * (1.0 - input_gate))
+        store_first(gates, size + unit, count, by_carried * load_first(cell_before, unit, count) * (1.0 - forget_gate))
+        store_first(gates, 2 * size + unit, count, by_written * (1.0 - candidate * candidate))
+        store_first(gates, 3 * size + unit, count, by_squashed * squashed * (1.0 - output_gate))
+        store_first(by_cell, unit, count, by_carried)

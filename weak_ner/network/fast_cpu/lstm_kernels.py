@@ -11,7 +11,7 @@ import numpy as np
 
 from weak_ner.crf.compiled import kernel, lean_kernel
 from weak_ner.crf.simd import FLOATS
-from weak_ner.network.fast_cpu.lstm_cell import advance, copy, retreat
+from weak_ner.network.fast_cpu.lstm_cell import copy, step_backward, step_forward
 from weak_ner.network.fast_cpu.products import multiply, panel_count, to_panels
 from weak_ner.network.fast_cpu.threads import on_threads
 
@@ -90,7 +90,7 @@ def forward_task(
             if training:
                 copy(hidden[row], trace.hidden_before[token])
             gates = projected if training else recurrent[row]
-            advance(projected, weights.bias[side], recurrent[row], gates, cell[row], hidden[row])
+            step_forward(projected, weights.bias[side], recurrent[row], gates, cell[row], hidden[row])
             copy(hidden[row], output[place, side])
             if training:
                 copy(cell[row], trace.cells[token])
@@ -119,7 +119,7 @@ def backward_task(
             token = step + row
             gates, cell_before = trace.gates[token], trace.cells[token - sizes[t - 1]] if t else no_cell
             by_token = by_output[packing.places[token], side]
-            retreat(gates, trace.cells[token], cell_before, by_token, by_hidden[row], by_cell[row])
+            step_backward(gates, trace.cells[token], cell_before, by_token, by_hidden[row], by_cell[row])
             for unit in range(4 * size):
                 by_bias[unit] += gates[unit]
         multiply(trace.gates[step : step + sizes[t] if t else step], panels, by_hidden, False)

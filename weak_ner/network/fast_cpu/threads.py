@@ -3,6 +3,7 @@
 numba's threads are PyTorch's own OpenMP team. A separate pool would compete with it while it spins between jobs.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from types import FunctionType
@@ -15,6 +16,13 @@ from weak_ner.crf.compiled import kernel, parallel_kernel
 
 _one_at_a_time = threading.Lock()  # not every threading layer of numba's may be entered twice
 _caller = threading.local()
+_IMPORTED_BY = os.getpid()
+
+
+def survive_fork() -> None:
+    """Keeps a forked process to one thread. OpenMP's threads are not forked, and it would wait for them for ever."""
+    if os.getpid() != _IMPORTED_BY and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
 
 
 def on_threads(function: Callable[..., None]) -> Callable[..., None]:

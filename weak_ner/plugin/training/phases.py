@@ -19,7 +19,7 @@ from weak_ner.learning.edits.contract import Run
 from weak_ner.learning.phase import Phase
 from weak_ner.learning.progress import ProgressLines
 from weak_ner.learning.schedule import Position, Schedule
-from weak_ner.network.embedder import Embedder
+from weak_ner.plugin.archiving import prepare_archive
 from weak_ner.plugin.loaders import EvaluationBatches, TrainingBatches, this_worker
 from weak_ner.plugin.model import WeakTagger
 from weak_ner.plugin.plain_errors import plain_errors
@@ -59,7 +59,8 @@ class Phases(TrainerCallback):
     def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any) -> None:
         if not isinstance(trainer.data_loader, TrainingBatches):
             raise ConfigurationError("the phases callback needs the training_batches data loader")
-        self._loader, self._model, self._is_primary = trainer.data_loader, cast(WeakTagger, trainer.model), is_primary
+        self._loader, self._is_primary = trainer.data_loader, is_primary
+        self._model = cast(WeakTagger, trainer.model).core
         with plain_errors(), ExitStack() as held:
             if is_primary:
                 held.enter_context(run_folder.locked(self._folder))
@@ -75,8 +76,7 @@ class Phases(TrainerCallback):
         selects = dev is not None
         if isinstance(dev, EvaluationBatches):
             selects = dev_can_select(corpus, dev.corpus, self._trust_partial_dev)
-        for embedder in self._model.embedders.values():
-            cast(Embedder, embedder).observe(corpus)
+        self._model.observe(corpus.sample())
         recovered, self._recovered = self._recovered, {}
         self._run = Run(corpus, self._model, self._seed, orjson.loads(recovered.get("reports", "{}")))
         schedule = Schedule(self._phases, self._run, reader.subsets(corpus), reader.unknown, selects, this_worker())
@@ -174,7 +174,9 @@ class Phases(TrainerCallback):
             metrics.update({f"best_validation_{name}": value for name, value in history[kept]["dev"].items()})
             run_folder.write_json(self._folder / run_folder.HISTORY, history)
             self._save_reports()
-            for parameter in (*self._model.tag_scores.parameters(), self._model.crf.transitions):
-                parameter.data /= self._temperature
             logger.info("Saving the model.")  # it is compressed next, which takes a while for a pretrained encoder
             save_whole(trainer.model.state_dict(), self._folder / run_folder.WEIGHTS)
+            corpus = self._loader.corpus
+            sizes = {"sentences": len(corpus), "gold_sentences": int(corpus.gold.sum()), "tokens": len(corpus.word_ids)}
+            facts = {"scores": history[kept]["dev"], "training": sizes, **self._run.reports}
+            prepare_archive(self._model, self._folder, self._temperature, facts)

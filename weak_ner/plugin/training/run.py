@@ -23,7 +23,7 @@ from allennlp.training.util import make_vocab_from_params
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import atomic_output
-from weak_ner.learning.run_folder import ARCHIVE, CONFIG, META, disk_full
+from weak_ner.learning.run_folder import ARCHIVE, CONFIG, META, disk_full, restore_config
 
 
 def train(config: dict[str, Any], folder: Path, recover: bool = False) -> None:
@@ -35,7 +35,10 @@ def train(config: dict[str, Any], folder: Path, recover: bool = False) -> None:
         with atomic_output(folder / CONFIG) as stream:
             stream.write(json.dumps(config, indent=4).encode())
         Meta.new().to_file(folder / META)
-        (_train_with_workers if config.get("distributed") else _train_here)(params, folder)
+        try:
+            (_train_with_workers if config.get("distributed") else _train_here)(params, folder)
+        finally:
+            restore_config(folder)
 
 
 def _train_here(params: Params, folder: Path) -> None:

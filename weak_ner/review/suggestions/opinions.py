@@ -59,17 +59,17 @@ def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[
 
         weights = torch.ones_like(emissions)
         weights[:, :, 0] = OUTSIDE_WEIGHT
-        spans, probabilities = crf.names(emissions, batch.mask, crf.viterbi(emissions, batch.mask, weights))
+        spans, probabilities = crf.names(emissions, batch.present, crf.viterbi(emissions, batch.present, weights))
         for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
             own[row].possible_names.append((Span(start, end, types[kind]), probability))
 
         labels = [(row, label) for row, one in enumerate(own) for label in _weak_labels(one.sentence, types)]
         readings = [(row, *label[:2], types.index(name)) for row, label in labels for name in label.types]
-        chances = iter(crf.span_probabilities(emissions, batch.mask, np.reshape(readings, (-1, 4))).tolist())
+        chances = iter(crf.span_probabilities(emissions, batch.present, np.reshape(readings, (-1, 4))).tolist())
         for row, label in labels:
             own[row].labels.append((label, sum(next(chances) for _ in label.types)))
 
-        doubts = 1 - crf.marginals(emissions, batch.mask).numpy().max(axis=2)
+        doubts = 1 - crf.marginals(emissions, batch.present).numpy().max(axis=2)
         for opinion, row_doubts, length in zip(own, doubts, batch.lengths, strict=True):
             opinion.doubts = row_doubts[:length].tolist()
     return opinions

@@ -1,18 +1,15 @@
-"""A bidirectional LSTM encoder that gives `torch.nn.LSTM`'s results at several times its speed on a CPU."""
+"""The LSTM kernels on tensors: the results of a bidirectional `torch.nn.LSTM`, faster on a CPU."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import torch
-from allennlp.modules.seq2seq_encoders import Seq2SeqEncoder
 from torch import Tensor
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from weak_ner.crf.simd import FLOATS
 from weak_ner.network.fast_cpu import lstm_kernels as kernels
 from weak_ner.network.fast_cpu.products import panel_count, transposed_to_panels
-from weak_ner.network.freezing import Freezable
 
 SENTENCES_PER_TASK = 12  # matrix products on fewer rows wait for memory
 
@@ -22,11 +19,9 @@ def _arrays(parameters: Iterable[Tensor]) -> list[np.ndarray]:
     return [np.ascontiguousarray(one.detach().cpu().numpy(), np.float32) for one in parameters]
 
 
-def _table(inputs: Tensor) -> np.ndarray:
-    return inputs.detach().flatten(0, 1).float().numpy()
-
-
-def _lay_out(arrays: list[np.ndarray]) -> kernels.Weights:
+def lay_out(parameters: Iterable[Tensor]) -> kernels.Weights:
+    """A copy of the weights, as the forward kernel reads them."""
+    arrays = _arrays(parameters)
     # PyTorch's memory starts on a cache line.
     panels = [
         torch.empty(2, panel_count(len(one)), one.shape[1], FLOATS, dtype=torch.float32).numpy() for one in arrays[:2]
@@ -51,6 +46,8 @@ def _forward(
     inputs, size = np.ascontiguousarray(table, np.float32), weights.recurrent.shape[2]
     if inputs.shape[1] != weights.input.shape[2]:  # the kernels check no bounds
         raise ValueError(f"expected inputs of width {weights.input.shape[2]}, got {inputs.shape[1]}")
+    if len(lengths) != len(rows) or max(lengths.tolist(), default=0) > rows.shape[1]:
+        raise ValueError(f"expected lengths that fit a batch of shape {rows.shape}, got {lengths}")
     packing = _pack(lengths, rows.shape[1])
     tokens = len(packing.places)
     shapes = (tokens, inputs.shape[1]), (tokens, 4 * size), (tokens * training, size), (tokens * training, size)
@@ -63,14 +60,18 @@ def _forward(
     return torch.from_numpy(output.reshape(*rows.shape, 2 * size)), packing, trace
 
 
-class _Recurrence(torch.autograd.Function):
+def read(table: Tensor, rows: Tensor, lengths: Tensor, weights: kernels.Weights) -> Tensor:
+    """The LSTM's output for `table[rows]`, without gradients, projecting each distinct input only once."""
+    return _forward(table.detach().numpy(), rows.numpy(), lengths.numpy(), weights, training=False)[0]
+
+
+class Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, lengths: np.ndarray, *parameters: Tensor) -> Tensor:
         ctx.save_for_backward(*parameters)
         rows = np.arange(inputs.shape[0] * inputs.shape[1]).reshape(inputs.shape[:2])
-        output, ctx.packing, ctx.trace = _forward(
-            _table(inputs), rows, lengths, _lay_out(_arrays(parameters)), training=True
-        )
+        table = inputs.detach().flatten(0, 1).numpy()
+        output, ctx.packing, ctx.trace = _forward(table, rows, lengths, lay_out(parameters), training=True)
         return output
 
     @staticmethod
@@ -92,44 +93,3 @@ class _Recurrence(torch.autograd.Function):
         by_input = torch.from_numpy(gradients.tokens[0]).add_(torch.from_numpy(gradients.tokens[1]))
         by_parameter = (torch.from_numpy(part[side]) for side in range(2) for part in by_side)
         return by_input.view(*by_output.shape[:2], -1), None, *by_parameter
-
-
-@Seq2SeqEncoder.register("bilstm")
-class BiLstm(Seq2SeqEncoder, Freezable):
-    """One layer, with `hidden_size` units in each direction."""
-
-    def __init__(self, input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.lstm = torch.nn.LSTM(input_size, hidden_size, batch_first=True, bidirectional=True)
-        # glibc gives memory back to the system above twice the largest block yet freed, and then each batch's buffers
-        # would fault their pages in again. This block is freed untouched.
-        np.empty(31 << 20, np.uint8)
-
-    def get_input_dim(self) -> int:
-        return self.lstm.input_size
-
-    def get_output_dim(self) -> int:
-        return 2 * self.lstm.hidden_size
-
-    def is_bidirectional(self) -> bool:
-        return True
-
-    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        """inputs: (batch, time, input). mask: (batch, time). Returns (batch, time, 2 x hidden), zero in the padding."""
-        if mask.shape != inputs.shape[:2]:
-            raise ValueError(f"expected a mask of shape {tuple(inputs.shape[:2])}, got {tuple(mask.shape)}")
-        lengths = mask.cpu().numpy().sum(axis=1, dtype=np.int64)
-        if inputs.device.type != "cpu":
-            packed = pack_padded_sequence(inputs, lengths.clip(min=1).tolist(), batch_first=True, enforce_sorted=False)
-            output, _ = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=mask.shape[1])
-            return output * mask.unsqueeze(2)
-        if torch.is_grad_enabled():
-            return _Recurrence.apply(inputs, lengths, *self.lstm.parameters())
-        return self.read_table(_table(inputs), np.arange(mask.numel()).reshape(mask.shape), lengths)
-
-    def read_table(self, table: np.ndarray, rows: np.ndarray, lengths: np.ndarray) -> Tensor:
-        """`forward` on `table[rows]`, on the CPU and without gradients, projecting each distinct input only once."""
-        return _forward(table, rows, lengths, self.prepared_weights, training=False)[0]
-
-    def prepare_weights(self) -> kernels.Weights:
-        return _lay_out(_arrays(self.lstm.parameters()))

@@ -3,14 +3,18 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weak_ner.network.fast_cpu.fixed_point import LENGTH, FixedPointLinear
+from weak_ner.network.fast_cpu.fixed_point import HAS_INSTRUCTION, LENGTH, allow_fixed_point
+from weak_ner.network.freezing import freeze_all
+
+pytestmark = pytest.mark.skipif(not HAS_INSTRUCTION, reason="the kernel is for AVX2")
 
 
 def frozen(weight, bias=True):
-    layer = FixedPointLinear(weight.shape[1], weight.shape[0], bias=bias).eval()
-    layer.weight.data = weight
-    layer.freeze()
-    return layer
+    layers = torch.nn.Sequential(torch.nn.Linear(weight.shape[1], weight.shape[0], bias=bias))
+    layers[0].weight.data = weight
+    allow_fixed_point(layers)
+    freeze_all(layers)
+    return layers[0]
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

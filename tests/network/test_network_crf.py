@@ -22,13 +22,17 @@ def batch_of(model, *sentences):
     return corpus.batch(np.arange(len(corpus)))
 
 
+def loss_of(model, batch, kind):
+    return model.loss(model.emissions(batch), batch, batch.masks.allowed[batch.mask_ids], kind).item()
+
+
 def test_the_classifier_loss_covers_the_tokens_with_one_tag_left(tagger):
     """Cao et al.'s Eq 10."""
     model = tagger.model
     batch = batch_of(model, ("Ann Lee met Bo in Oslo", "B-PER I-PER ? B-? O B-LOC|B-ORG"), ("Oslo", "B-LOC"))
     log_p, tag = model.emissions(batch).log_softmax(dim=2), model.tag_set.tags.index
     expected = -(log_p[0, 0, tag("B-PER")] + log_p[0, 1, tag("I-PER")] + log_p[0, 4, 0] + log_p[1, 0, tag("B-LOC")])
-    assert model(batch, loss="classifier")["loss"].item() == pytest.approx(expected.item() / 2, rel=1e-4)
+    assert loss_of(model, batch, "classifier") == pytest.approx(expected.item(), rel=1e-4)
 
 
 def test_the_crf_loss_sums_over_the_paths_that_the_masks_allow(tagger):
@@ -43,7 +47,7 @@ def test_the_crf_loss_sums_over_the_paths_that_the_masks_allow(tagger):
             if names[1] == "B-PER" and names[3][0] == "B":
                 allowed.append(legal[-1])
     expected = torch.stack(legal).logsumexp(0) - torch.stack(allowed).logsumexp(0)
-    assert model(batch)["loss"].item() == pytest.approx(expected.item(), abs=1e-3)
+    assert loss_of(model, batch, "crf") == pytest.approx(expected.item(), abs=1e-3)
 
 
 def test_it_tags_names_that_it_never_saw(tagger, fixtures):

@@ -1,0 +1,96 @@
+"""Loading and running Hugging Face models, for the `transformer` embedder and for teachers."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from weak_ner.corpus.errors import InputError
+from weak_ner.network import weights
+from weak_ner.network.fast_cpu.threads import survive_fork
+from weak_ner.network.features import PieceFeatures
+from weak_ner.network.windows import CPU_PADDING, CPU_PIECES, piece_groups
+
+MAX_WINDOW = 512
+GPU_PIECES = 16_384  # in one call
+
+
+def _check_pickles(name: str) -> None:
+    """Beside PyTorch 1.12, transformers unpickles whatever a folder holds. So each pickle is first read with care."""
+    folder = Path(name)
+    if not folder.is_dir():
+        raise InputError("with this PyTorch a model must be a folder, so that its files can be checked. Download it")
+    files = set(folder.glob("pytorch_model*.bin"))
+    for index in folder.glob("*.index.json"):
+        files |= {folder / shard for shard in json.loads(index.read_bytes())["weight_map"].values()}
+    for file in files:
+        if file.suffix != ".safetensors":
+            weights.read_weights(file)
+
+
+def load_pretrained(name: str, head: str = "AutoModel", with_weights: bool = True) -> tuple[Any, Any, list[str]]:
+    """The tokeniser and the model of a name on the Hub or a folder, and the names of the weights that it lacks.
+
+    No code that the model brings is run. `head` names one of transformers' auto classes.
+    """
+    import transformers
+    from transformers.models.auto.tokenization_auto import get_tokenizer_config
+
+    survive_fork()
+    no_code, auto_class = {"trust_remote_code": False}, getattr(transformers, head)
+    try:
+        if weights.UNPICKLES_FREELY:
+            _check_pickles(name)
+        # A saved configuration says that its attention is chosen, but not which, and so would get the slowest.
+        config = transformers.AutoConfig.from_pretrained(name, _attn_implementation_autoset=False, **no_code)
+        kinds = f"{type(config).__name__} {config.tokenizer_class} {get_tokenizer_config(name).get('tokenizer_class')}"
+        if "TransfoXL" in kinds or "Rag" in kinds:
+            raise InputError("its tokeniser may be a pickle")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True, **no_code)
+        if not with_weights:
+            return tokenizer, auto_class.from_config(config, **no_code).float(), []
+        model, loading = auto_class.from_pretrained(name, output_loading_info=True, **no_code)
+        return tokenizer, model.float(), loading["missing_keys"]
+    except Exception as error:  # transformers and the libraries under it share no class of error
+        reason = str(error).partition("\n")[0]
+        if "trust_remote_code" in str(error):
+            reason = "it needs code of its own, which is never run"
+        elif "weights_only" in str(error):
+            reason = "its weights are damaged, or hold more than tensors"
+        raise InputError(f"cannot load the Hugging Face model {name}: {reason}") from error
+
+
+def _split(tokenizer: Any, words: list[str]) -> list[list[int]]:
+    texts = [[word] for word in words]
+    return tokenizer(texts, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]
+
+
+def piece_features(tokenizer: Any, config: Any) -> PieceFeatures:
+    framed = tokenizer("a", return_special_tokens_mask=True)
+    inner = [place for place, special in enumerate(framed["special_tokens_mask"]) if not special]
+    before, after = framed["input_ids"][: inner[0]], framed["input_ids"][inner[-1] + 1 :]
+    # RoBERTa and its kin start their positions at 2. XLNet has no limit, and says -1.
+    limits = getattr(config, "max_position_embeddings", MAX_WINDOW) - 2, tokenizer.model_max_length, MAX_WINDOW
+    window = max(1, min(limit for limit in limits if limit > 0) - len(before + after))
+    padding, unknown = tokenizer.pad_token_id or 0, tokenizer.unk_token_id or 0
+    return PieceFeatures(partial(_split, tokenizer), window, before, after, padding, unknown)
+
+
+def read_pieces(model: torch.nn.Module, pieces: Tensor, lengths: Tensor) -> Tensor:
+    """(windows, longest, width): the model's first output, computed on groups of windows of similar length."""
+
+    def read(pieces: Tensor, lengths: Tensor) -> Tensor:
+        attended = torch.arange(pieces.shape[1], device=pieces.device) < lengths[:, None]
+        return model(input_ids=pieces, attention_mask=attended.long())[0].float()
+
+    if torch.jit.is_tracing():
+        return read(pieces, lengths)
+    counts, budget = lengths.cpu().numpy(), GPU_PIECES if pieces.is_cuda else CPU_PIECES
+    groups = piece_groups(counts, budget, budget if pieces.is_cuda or model.training else CPU_PADDING)
+    outputs = [read(pieces[group, : counts[group].max()], lengths[group]) for group in groups]
+    padded = [torch.nn.functional.pad(one, (0, 0, 0, pieces.shape[1] - one.shape[1])) for one in outputs]
+    return torch.cat(padded)[np.argsort(np.concatenate(groups))]
