@@ -51,25 +51,27 @@ def data_paths(weak: Iterable[str], gold: Iterable[str], dev: str | None) -> dic
     }
 
 
-def _train(config: dict[str, Any], folder: Path, recover: bool) -> None:
+def _train(config: dict[str, Any], folder: Path, recover: bool, force: bool) -> None:
     os.environ.update(BARS if sys.stderr.isatty() else {"TQDM_DISABLE": "1"})
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.raiseExceptions = False  # or a full disk prints a traceback for each line of out.log
     import_plugin()
     from weak_ner.plugin.training.run import train
 
-    train(config, folder, recover)
+    with run_folder.locked(folder) if recover else run_folder.new_run(folder, config, force):
+        train(config, folder, recover)
+        run_folder.tidy(folder)
 
 
 def run(config: dict[str, Any], folder: Path, recover: bool, force: bool = False) -> None:
     name, archive = shlex.quote(str(folder)), folder / ARCHIVE
+    if not recover:  # now too, since importing AllenNLP takes seconds
+        run_folder.check_replaceable(folder, config, force)
     try:
-        with run_folder.locked(folder) if recover else run_folder.new_run(folder, config, force):
-            if recover and archive.exists() and not run_folder.has_checkpoint(folder):
-                click.echo(f"The run in {folder} has already finished.", err=True)
-            else:
-                _train(config, folder, recover)
-            run_folder.tidy(folder)
+        if recover and archive.exists() and not run_folder.has_checkpoint(folder):
+            click.echo(f"The run in {folder} has already finished.", err=True)
+        else:
+            _train(config, folder, recover, force)
     except KeyboardInterrupt:
         resumable = (folder / CONFIG).exists() and not archive.exists()
         click.echo("\nInterrupted." + f" Resume with: weak-ner train --out {name} --recover" * resumable, err=True)

@@ -118,9 +118,16 @@ def earlier_runs(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"{EARLIER}{'?' * 8}/"))
 
 
-def _check_replaceable(folder: Path, config: dict[str, Any], force: bool) -> None:
-    if not any(folder.iterdir()):
-        return
+def check_replaceable(folder: Path, config: dict[str, Any], force: bool) -> None:
+    if folder.is_dir():
+        with locked(folder):
+            if any(folder.iterdir()):
+                _check_earlier_run(folder, config, force)
+    elif folder.exists():
+        raise InputError(f"{folder} is a file, so it is never replaced. Name a folder.")
+
+
+def _check_earlier_run(folder: Path, config: dict[str, Any], force: bool) -> None:
     if not ((folder / CONFIG).is_file() and (folder / META).is_file() or earlier_runs(folder)):
         raise InputError(f"{folder} exists and is not a training folder, so it is never replaced. Choose another.")
     if not force and not (folder / ARCHIVE).exists():
@@ -138,11 +145,10 @@ def _check_replaceable(folder: Path, config: dict[str, Any], force: bool) -> Non
 @contextmanager
 def new_run(folder: Path, config: dict[str, Any], force: bool) -> Iterator[None]:
     """An earlier run's files are set aside, and come back if the new run ends before its first checkpoint."""
-    if (existed := folder.exists()) and not folder.is_dir():
-        raise InputError(f"{folder} exists and is not a training folder, so it is never replaced. Choose another.")
+    existed = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        _check_replaceable(folder, config, force)
+        check_replaceable(folder, config, force)
         earlier = Path(tempfile.mkdtemp(prefix=EARLIER, dir=folder)) if written_files(folder) else None
         _clear(folder, earlier)
         try:
