@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from weak_ner.corpus.reading import read_corpus
 from weak_ner.labeling.wikipedia import sentences
 from weak_ner.labeling.wikipedia.dump import parsing, streams
 
@@ -157,3 +158,11 @@ def test_a_work_folder_serves_other_settings(wiki, expected):
     wiki("dump.xml", "--work", "work", "--anchors-only", out="anchors")
     assert "Took up" in wiki("dump.xml", "--work", "work").output
     assert corpus_in("out") == expected != corpus_in("anchors")
+
+
+def test_each_sentence_has_its_place_and_its_sources(fixtures):
+    train, dev, test = (list(read_corpus(fixtures / "corpus" / f"{split}.jsonl")) for split in ("train", "dev", "test"))
+    places = [(sentence.document, sentence.position) for sentence in train + dev + test]
+    assert len(set(places)) == len(places) and min(position for _, position in places) == 0
+    assert all(sentence.sources == {"anchor": ("LOC", "ORG", "PER")} for sentence in dev + test)
+    assert all({"anchor", "guess"} < sentence.sources.keys() for sentence in train)

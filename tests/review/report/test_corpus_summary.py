@@ -93,3 +93,12 @@ def test_an_excerpt_of_a_document_is_short():
     sentence = Sentence(["word"] * 10_000, ["?"] * 10_000)
     before, name, after = excerpt(sentence, [Label(5000, 5001, ("X",), "")], 5000, 5001).pieces[1:]
     assert (before.text, name.type, after.text) == ("word " * REACH, "X", " word" * REACH + " …")
+
+
+def test_outside_claims_are_no_names_and_an_overruled_name_is_a_disagreement():
+    sentence = Sentence(["Ann", "left", "May"], ["?"] * 3, sources={"gold": ("PER",), "list": ("PER",)})
+    gold = [Label(0, 1, ("PER",), "gold"), Label(1, 3, ("PER",), "gold", outside=True)]
+    merge(sentence, [*gold, Label(2, 3, ("PER",), "list")])
+    summary = CorpusSummary([sentence])
+    assert (summary.by_source, summary.mentions) == ({"gold": {"PER": 1}, "list": {"PER": 1}}, {"PER": 1})
+    assert summary.disagreements.by_sources == {("list",): {"on whether it is a name": 1}}

@@ -40,9 +40,12 @@ def test_only_weak_labels_that_insist_on_a_known_type_are_judged(tagger):
         Label(1, 2, (), "anchor"),
         Label(2, 3, known, "list", optional=True),
         Label(3, 4, ("FOOD",), "list"),
+        Label(5, 6, known, "list"),
+        Label(5, 6, known, "gold", outside=True),
+        Label(1, 4, known, "model", outside=True),
         Label(4, 5, known, "list"),
     ]
-    (opinion,) = consult(tagger, "", [Sentence(list("abcde"), ["?"] * 5, labels=labels)])
+    (opinion,) = consult(tagger, "", [Sentence(list("abcdef"), ["?"] * 6, labels=labels)])
     assert [label for label, _ in opinion.labels] == labels[-1:]
 
 

@@ -28,16 +28,20 @@ class Opinion:
 
 
 def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
-    """Those that the model can judge: they insist on a name, of types that it knows."""
-    confirmed = {label[:2] for label in sentence.names if label.source == GOLD}
+    """Those that the model can judge: they insist on a name, of types that it knows, where gold has not spoken."""
+    gold = [label for label in sentence.labels if label.source == GOLD]
+
+    def is_settled_by(trusted: Label, label: Label) -> bool:
+        overlaps = trusted.start < label.end and label.start < trusted.end
+        return overlaps and (not trusted.outside or set(label.types) <= set(trusted.types))
+
+    insisting = (label for label in sentence.names or labels_in(sentence.tags, "") if not label.optional)
     return [
         label
-        for label in {label[:3]: label for label in sentence.names or labels_in(sentence.tags, "")}.values()
+        for label in {label[:3]: label for label in insisting}.values()  # sources that agree are judged once
         if label.types
-        and not label.optional
-        and label[:2] not in confirmed
-        and any(f"B-{name}" in sentence.tags[label.start].split("|") for name in label.types)  # or gold overrules it
         and all(map(types.__contains__, label.types))
+        and not any(is_settled_by(trusted, label) for trusted in gold)
     ]
 
 

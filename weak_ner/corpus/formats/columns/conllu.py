@@ -36,9 +36,10 @@ def read_conllu(file: InputFile, head: str, blocks: Iterable[str], with_labels: 
     column = find_tag_column(columns, file, with_labels) if with_labels else None
     missing = OUTSIDE if column else UNKNOWN
     tag_reader = TagReader((row.get(column, missing) for row in sample) if column else (), file=file)
-    documents = 0
+    documents = position = 0
     for block in split_at(enumerate(lines_of(blocks), 1), lambda row: not row[1].strip()):
-        documents += sum(text.startswith("# newdoc") for _, text in block)
+        if any(text.startswith("# newdoc") for _, text in block):
+            documents, position = documents + 1, 0
         rows = {line: _fields(text.split("\t")) for line, text in block if not _NO_WORD.match(text)}
         line = next(iter(rows), 0)
         try:
@@ -51,5 +52,7 @@ def read_conllu(file: InputFile, head: str, blocks: Iterable[str], with_labels: 
             continue
         if rows:
             tags = tag_reader.read([fields.get(column or "", missing) for fields in rows.values()])
-            tokens, document = [fields["2"] for fields in rows.values()], str(documents) if documents else None
-            yield Sentence(tokens, tags, document=document, line=min(rows), token_lines=list(rows))
+            sentence = Sentence([fields["2"] for fields in rows.values()], tags, line=min(rows), token_lines=list(rows))
+            if documents:
+                sentence.document, sentence.position, position = str(documents), position, position + 1
+            yield sentence

@@ -25,7 +25,7 @@ class ColumnReader:
     def __init__(self, file: InputFile, layout: Layout, head: str) -> None:
         self._path = file.path
         self._layout = layout
-        self._documents = 0
+        self._documents = self._position = 0
         self._one_word_types: set[str] | None = None
         rows = self._rows(dict.fromkeys(head.split("\n")[layout.header_line :]), 1, tolerant=True)
         sample = [cells for _, cells in rows if len(cells) == layout.width and not self._is_remark(cells)]
@@ -88,8 +88,11 @@ class ColumnReader:
     def _sentence(self, tokens: list[str], tags: list[str], line: int, lines: list[int]) -> Sentence:
         if self._has_language:
             tokens = [token[match.end() :] if (match := _LANGUAGE.match(token)) else token for token in tokens]
-        document = str(self._documents) if self._documents else None
-        return Sentence(tokens, self._tags.read(tags), document=document, line=line, token_lines=lines)
+        sentence = Sentence(tokens, self._tags.read(tags), line=line, token_lines=lines)
+        if self._documents:
+            sentence.document, sentence.position = str(self._documents), self._position
+            self._position += 1
+        return sentence
 
     def _rows(self, lines: Iterable[str], first_line: int, tolerant: bool = False) -> Iterator[Row]:
         if not self._layout.is_table or self._layout.delimiter == " ":
