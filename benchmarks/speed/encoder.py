@@ -68,12 +68,11 @@ def _rows(bench, corpus, encoder, size):
 
 def _labels(bench, rounding):
     """A trained tagger's F1, and its names with their confidence."""
-    from weak_ner.network.fast_cpu import fixed_point
-    from weak_ner.teachers.hugging_face import HuggingFaceTeacher
+    from weak_ner.teachers import hugging_face
 
     log_to(bench.out / "encoder.log")
-    with patch.object(fixed_point, "allow_fixed_point", fixed_point.allow_fixed_point if rounding else id):
-        teacher = HuggingFaceTeacher(TRAINED, 0)
+    with patch.object(hugging_face, "allow_fixed_point", hugging_face.allow_fixed_point if rounding else id):
+        teacher = hugging_face.HuggingFaceTeacher(TRAINED, 0)
     gold, names, predicted = ENGLISH.sentences(bench, "dev"), {}, []
     for row, labels in enumerate(teacher.label_tokens([one.tokens for one in gold])):
         predicted.append(tags := ["O"] * len(gold[row].tokens))

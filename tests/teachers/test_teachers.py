@@ -3,7 +3,14 @@ import json
 import pytest
 import spacy
 import torch
-from transformers import BertConfig, BertForTokenClassification, BertModel, BertTokenizerFast
+from transformers import (
+    BertConfig,
+    BertForTokenClassification,
+    BertModel,
+    BertTokenizerFast,
+    XLNetConfig,
+    XLNetForTokenClassification,
+)
 
 import weak_ner
 from weak_ner.corpus.errors import InputError
@@ -88,6 +95,17 @@ def test_labels_for_padding_and_later_pieces_are_no_types(label, classifier, tmp
     BertTokenizerFast.from_pretrained(classifier).save_pretrained(tmp_path / "model")
     assert load_teacher(str(tmp_path / "model")).types == ("PER",)
     assert label("Ann saw Lee Danish", "--model", tmp_path / "model")[0].tags == ["B-PER", "O", "?", "?"]
+
+
+def test_a_model_with_no_limit_of_length_labels(classifier, tmp_path):
+    """XLNet says that it has -1 positions."""
+    config = XLNetConfig(vocab_size=12, d_model=4, n_layer=1, n_head=1, d_inner=4, id2label=dict(enumerate(TAGS)))
+    model = XLNetForTokenClassification(config)
+    model.classifier.bias.data[1] = 100
+    model.save_pretrained(tmp_path)
+    BertTokenizerFast.from_pretrained(classifier).save_pretrained(tmp_path)
+    [labels] = load_teacher(str(tmp_path)).label_tokens([["Ann"] * 600])
+    assert [label[:3] for label in labels] == [(place, place + 1, ("PER",)) for place in range(600)]
 
 
 def test_a_spacy_folder_runs_nothing_of_its_own(tmp_path, monkeypatch):

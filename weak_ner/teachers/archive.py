@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-import weak_ner
 from weak_ner.corpus.sentence import Label
 from weak_ner.labeling.claims import outside_labels
+from weak_ner.tagging.archive import load_model
+from weak_ner.tagging.tagger import Tagger
 
 
 class ArchiveTeacher:
     def __init__(self, path: Path, min_confidence: float) -> None:
-        self._tagger = weak_ner.load(path)
+        self._tagger = Tagger(load_model(path))
         self.name = path.resolve().parent.name if path.name == "model.tar.gz" else path.name
         self._min_confidence = min_confidence
         self.types = tuple(self._tagger.types)
