@@ -2,21 +2,20 @@ import importlib
 import itertools
 import json
 import pickle
-import string
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import torch
-from weak_ner.network.network_crf import NetworkCrf
-from weak_ner.network.settings import Settings
 
 import weak_ner
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.network.batch import Batch
+from weak_ner.network.network_crf import NetworkCrf
+from weak_ner.network.settings import Settings
 from weak_ner.tagging.export.folder import whole_folder
 from weak_ner.tagging.export.hugging_face import write_classifier
 from weak_ner.tagging.export.package import write_package
@@ -42,18 +41,8 @@ def random_model(embedders, **settings):
 
 
 @pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    """Each letter is a piece, so that a few words fill its window."""
-    from transformers import BertConfig, BertModel, BertTokenizerFast
-
-    folder = tmp_path_factory.mktemp("bert")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *string.ascii_letters, *(f"##{one}" for one in string.ascii_letters)]
-    (folder / "vocab.txt").write_text("\n".join([*pieces, "[MASK]"]))
-    BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    config = BertConfig(len(pieces) + 1, max_position_embeddings=100, initializer_range=0.2, **sizes)
-    BertModel(config).save_pretrained(folder)
+def encoder(tmp_path_factory, save_tiny_bert):
+    folder = save_tiny_bert(tmp_path_factory.mktemp("bert"))
     return random_model({"transformer": {"type": "transformer", "pretrained_file": str(folder)}}, temperature=2)
 
 
@@ -169,7 +158,7 @@ def test_transformers_loads_an_encoder_without_its_crf(encoder, tmp_path, tmp_pa
     pieces = pipeline("token-classification", str(tmp_path), ignore_labels=[])(" ".join(words))
     best = encoder.emissions(next(Batch.all_of([words], 1))[1])[0].argmax(dim=1)
     assert [one["entity"] for one in pieces if "#" not in one["word"]] == [encoder.tag_set.tags[tag] for tag in best]
-    long = pipeline("token-classification", str(tmp_path), aggregation_strategy="first", stride=64, ignore_labels=[])
+    long = pipeline("token-classification", str(tmp_path), aggregation_strategy="first", stride=8, ignore_labels=[])
     assert long(text := "we met " * 40 + "Ann")[-1]["end"] == len(text)
     with pytest.raises(InputError, match="--to package"):
         write_classifier(random_model(BY_WORD), tmp_path, "tagger")
