@@ -19,6 +19,7 @@ BLANKS = ("_", "-")  # unknown in a file that has O, and otherwise O
 _BARE = re.compile(r"[^\W\d_][\w.\-/]{0,99}")
 
 
+@lru_cache(maxsize=4096)
 def looks_like_tag(cell: str) -> bool:
     """Whether a cell is evidence for a column of tags, rather than a word or a mark."""
     first = cell.partition("|")[0]

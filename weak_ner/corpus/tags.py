@@ -51,7 +51,7 @@ def spans_of(tags: Sequence[str]) -> list[Span]:
     return spans
 
 
-def tags_of(spans: Iterable[Span], length: int, rest: str = OUTSIDE) -> list[str]:
+def tags_of(spans: Iterable[tuple[int, int, str]], length: int, rest: str = OUTSIDE) -> list[str]:
     """BIO tags for spans that do not overlap, with `rest` on every other token."""
     tags = [rest] * length
     for start, end, label in spans:

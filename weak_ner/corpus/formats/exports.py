@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from weak_ner.corpus.errors import BadRow
 from weak_ner.corpus.sentence import Label, Sentence
-from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, Span, tags_of
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, tags_of
 from weak_ner.corpus.tokenizer import Tokenizer, sentence_ranges
 
 LONG_RECORD = 200  # tokens; a longer record is a document, and is cut into sentences
@@ -96,15 +96,16 @@ def sentences_in(annotation: Annotation, tokenizer: Tokenizer, source: str, wher
         offsets = [
             (a + first, b + first) for first, last in pairwise(cuts) for a, b in tokenizer.offsets(text[first:last])
         ]
-    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+    starts = [start for start, _ in offsets]
     if is_model or annotation.tokens:
+        ends = [end for _, end in offsets]
         ranges = ((mark, bisect_right(ends, mark.start), bisect_left(starts, mark.end)) for mark in marks)
         whole = [mark._replace(start=starts[a], end=ends[b - 1]) for mark, a, b in ranges if a < b]
         marks = _without_overlaps(whole, text, where)
-    marks = [mark._replace(start=bisect_left(starts, mark.start), end=bisect_left(starts, mark.end)) for mark in marks]
-    marks = [mark for mark in marks if mark.start < mark.end]
+    moved = (Mark(bisect_left(starts, mark.start), bisect_left(starts, mark.end), *mark[2:]) for mark in marks)
+    marks = [mark for mark in moved if mark.start < mark.end]
     rest = OUTSIDE if annotation.is_complete and not is_model else UNKNOWN
-    tags = tags_of((Span(*mark[:3]) for mark in marks), len(offsets), rest)
+    tags = tags_of((mark[:3] for mark in marks), len(offsets), rest)
     bounds = {0, len(offsets)}
     if len(offsets) > LONG_RECORD:
         firsts = (bisect_left(starts, start) for start, _ in sentence_ranges(text, tokenizer.language))

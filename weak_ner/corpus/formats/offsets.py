@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import regex
 
@@ -83,11 +82,11 @@ class OffsetReader:
             self._votes.update(_fits(annotation, _readings(annotation)))
 
     def in_characters(self, annotation: Annotation) -> Annotation:
-        """For each annotation in turn, from those of the sample on."""
+        """Changes it in place. For each annotation in turn, from those of the sample on."""
         readings, unit = _readings(annotation), self._file.options.offset_unit
-        fits = _fits(annotation, readings)
+        fits = _fits(annotation, readings) if len(readings) > 1 else {}
         self._counted -= 1
-        if self._counted < 0:
+        if fits and self._counted < 0:
             self._votes.update(fits)
         if (
             unit is None
@@ -100,28 +99,29 @@ class OffsetReader:
         for mark, (start, end) in zip(annotation.marks or (), readings[unit], strict=True):
             if not text[start:end].strip():
                 raise BadRow(f"the span from {mark.start} to {mark.end} is empty, or outside the text")
-            if not _is_quoted(mark, text[start:end]):
+            if mark.quoted is not None and not _is_quoted(mark, text[start:end]):
                 raise BadRow(
                     f"the span {mark.quoted!r:.42} is not at its offsets, where the text has {text[start:end]!r:.42}"
                 )
-            marks.append(mark._replace(start=start, end=end))
-        if unit != "tokens" or not annotation.tokens:
-            return replace(annotation, marks=marks, tokens=None)
-        return replace(annotation, marks=marks)
+            marks.append(Mark(start, end, *mark[2:]))
+        annotation.marks, annotation.tokens = marks, annotation.tokens if unit == "tokens" else None
+        return annotation
 
     def _loses(self, unit: str, fits: dict[str, int]) -> bool:
         return any(self._votes[other] > max(self._votes[unit], 0) for other in fits)
 
     def _choose(self, annotation: Annotation, readings: dict[str, _Ranges], fits: dict[str, int]) -> str:
-        if fits and all(mark.quoted is not None for mark in annotation.marks or ()):
+        if not fits:
+            return next(iter(readings)) if len(readings) == 1 else max(readings, key=self._votes.__getitem__)
+        if all(mark.quoted is not None for mark in annotation.marks or ()):
             return max(fits, key=fits.__getitem__)
         unit = max(readings, key=self._votes.__getitem__)
-        if fits and fits[unit] <= 0 and (self._votes[unit] <= 0 or max(fits.values()) > fits[unit]):
+        if fits[unit] <= 0 and (self._votes[unit] <= 0 or max(fits.values()) > fits[unit]):
             raise BadRow(
                 "the spans do not fit their words under any one unit of offsets. If they are meant to cut words, "
                 f"name the unit: --offset-unit {'|'.join(readings)}"
             )
         ties = (readings[other] for other in fits if self._votes[other] == self._votes[unit])
-        if fits and any(ranges != readings["characters"] for ranges in ties):
+        if any(ranges != readings["characters"] for ranges in ties):
             self._file.say(f"took the offsets to count {unit}. --offset-unit overrules that.")
         return unit

@@ -7,7 +7,7 @@ from typing import Any
 
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import plain_name
-from weak_ner.corpus.formats.exports import Annotation, marks_in, sentences_in, span_keys, text_in
+from weak_ner.corpus.formats.exports import Annotation, Mark, marks_in, sentences_in, span_keys, text_in
 from weak_ner.corpus.formats.json_records import Record
 from weak_ner.corpus.formats.jsonl import TAG_KEYS, VERSION_KEY, check_version, from_record, tags_in
 from weak_ner.corpus.formats.offsets import OffsetReader
@@ -45,7 +45,7 @@ def read_records(
             yield Passage(item.text, line, tokenizer=_own_tokenizer(record, tokenizer))
         else:
             labelled += 1
-            item.marks = [mark._replace(label=types[mark.label]) for mark in item.marks]
+            item.marks = [Mark(a, b, types[label], quoted, score) for a, b, label, quoted, score in item.marks]
             own, where = _own_tokenizer(record, tokenizer) or tokenizer, f"{file.path}, line {line}"
             try:
                 for sentence in sentences_in(offsets.in_characters(item), own, source, where):
@@ -131,13 +131,13 @@ def _say_choice(keys: list[str], file: InputFile, given: str | None) -> None:
 
 def _has_tokens(record: dict[str, Any], format_name: str | None) -> bool:
     """Whether the record is tokens and tags. Prodigy has tokens too, but as objects, and its labels are spans."""
+    if VERSION_KEY in record and "tokens" in record and "label" not in record:
+        return True
     tokens = record.get("tokens", record.get("words"))
     if tokens is None or isinstance(tokens, list) and tokens and isinstance(tokens[0], dict):
         return False
     if "label" in record and "text" in record and format_name != "jsonl" and doccano.is_record(record):
         return False
-    if VERSION_KEY in record:
-        return True
     tags = tags_in(record)
     return bool(tags) and not isinstance(tags[0], list | dict) or not span_keys(record)  # type: ignore[index]
 
@@ -155,10 +155,10 @@ def _annotation(record: dict[str, Any], file: InputFile, with_labels: bool, give
     if file.options.format == "doccano":
         annotation.unit = "utf-16"
     for index, mark in enumerate(annotation.marks or ()):
-        label = class_name(mark.label, file.options.class_names) if isinstance(mark.label, int) else mark.label
-        if not is_type_name(label):
-            raise BadRow(f"the label {label!r} is not the name of a type")
-        annotation.marks[index] = mark._replace(label=label)  # type: ignore[index]
+        if isinstance(mark.label, int):
+            annotation.marks[index] = mark._replace(label=class_name(mark.label, file.options.class_names))  # type: ignore[index]
+        elif not is_type_name(mark.label):
+            raise BadRow(f"the label {mark.label!r} is not the name of a type")
     return annotation
 
 
@@ -205,6 +205,8 @@ def _merged(parsed: Iterable[_Parsed], file: InputFile) -> Iterator[_Parsed]:
 def _own_tokenizer(record: dict[str, Any], default: Tokenizer) -> Tokenizer | None:
     """Annotation tools carry a record's other keys from import to export, so these two come back."""
     fields = _fields(record)
+    if "language" not in fields and "characters" not in fields:
+        return None
     language = default.language or (fields["language"] if isinstance(fields.get("language"), str) else None)
     own = Tokenizer(language, default.characters or fields.get("characters") is True, default.tokenized)
     return None if own == default else own
