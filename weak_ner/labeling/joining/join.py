@@ -24,7 +24,7 @@ class _Places:
 
     def __init__(self, numbers: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> None:
         order = np.argsort(starts, kind="stable")
-        self._numbers, self._starts, self._ends = (memoryview(column[order]) for column in (numbers, starts, ends))
+        self._numbers, self._starts, self._ends = (column[order].data for column in (numbers, starts, ends))
 
     def __iter__(self) -> Iterator[tuple[int, int, int]]:
         return zip(self._numbers, self._starts, self._ends, strict=True)
