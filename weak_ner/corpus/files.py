@@ -221,3 +221,11 @@ def atomic_output(path: PathLike) -> Iterator[BinaryIO]:
         unfinished.replace(final)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def corpus_file(path: str) -> str:
+    """Commands that read a weak corpus also take the folder that `weak-ner wiki` writes."""
+    file = os.path.join(path, "train.jsonl") if os.path.isdir(path) else path
+    if file != STANDARD_STREAM and not os.path.exists(file):
+        raise InputError(f"{file}: no such file.")
+    return file

@@ -13,7 +13,7 @@ from allennlp.data import DatasetReader, Instance
 from overrides import overrides
 from tqdm import tqdm
 
-from weak_ner.corpus.folders import corpus_file
+from weak_ner.corpus.files import corpus_file
 from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence

@@ -1,11 +1,11 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import is_typed
 from weak_ner.labeling.claims import labels_in
 from weak_ner.labeling.merging import merge
+from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.corpus_summary import CorpusSummary
 from weak_ner.review.report.disagreements import AGREE, BOUNDS, NO_NAME, TYPE
 from weak_ner.review.report.highlighting import REACH, excerpt

@@ -12,8 +12,7 @@ from weak_ner.corpus.options import ReadingOptions
 @options.force_option
 def report(path: str, out: str, gold: str | None, reading: ReadingOptions, force: bool) -> None:
     """Write one self-contained HTML page about a corpus or a training folder."""
-    from weak_ner.corpus.files import STANDARD_STREAM, atomic_output, check_output
-    from weak_ner.corpus.folders import corpus_file
+    from weak_ner.corpus.files import STANDARD_STREAM, atomic_output, check_output, corpus_file
     from weak_ner.review.report.page import corpus_page, run_page
     from weak_ner.review.report.run_summary import RunSummary, run_folder
 

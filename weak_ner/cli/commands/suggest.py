@@ -42,8 +42,7 @@ def suggest(
 
     import weak_ner
     from weak_ner.cli.text_table import format_table
-    from weak_ner.corpus.files import STANDARD_STREAM, check_output
-    from weak_ner.corpus.folders import corpus_file
+    from weak_ner.corpus.files import STANDARD_STREAM, check_output, corpus_file
     from weak_ner.review.suggestions import outputs, survey
 
     folder = Path(out)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weak_ner.corpus.excerpts import joined
 from weak_ner.corpus.tags import types_in
+from weak_ner.review.excerpts import joined
 
 MAX_LENGTH = 5  # tokens
 _BREAK = "\n"  # stands between sentences

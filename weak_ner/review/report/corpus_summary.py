@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from weak_ner.corpus.excerpts import joined
-from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.reading import choose_tokenizer
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_typed
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling import quality
 from weak_ner.labeling.claims import labels_in
+from weak_ner.review.excerpts import joined
+from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.candidates import Candidate, find_candidates
 from weak_ner.review.report.disagreements import Disagreements
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name

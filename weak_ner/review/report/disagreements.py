@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from weak_ner.corpus.excerpts import joined
-from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
+from weak_ner.review.excerpts import joined
+from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
 from weak_ner.review.report.sampling import Sample
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import regex
 
-from weak_ner.corpus.excerpts import with_text
 from weak_ner.corpus.sentence import Label, Sentence
 from weak_ner.corpus.tags import UNKNOWN
+from weak_ner.review.excerpts import with_text
 
 REACH = 30  # tokens shown on each side of the place of interest
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")

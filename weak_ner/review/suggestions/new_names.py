@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from weak_ner.corpus.frequent import Frequent
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import types_in
 from weak_ner.labeling.token_search import JOIN, TokenSearch
+from weak_ner.review.frequent import Frequent
 from weak_ner.review.suggestions.opinions import Opinion
 
 SHORTLIST = 20  # candidates for each name that is asked for

@@ -11,12 +11,12 @@ from xml.sax.saxutils import quoteattr
 
 import orjson
 
-from weak_ner.corpus.excerpts import in_context, phrase, with_text
 from weak_ner.corpus.files import atomic_output
 from weak_ner.corpus.formats.tables import as_text
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import tags_of
 from weak_ner.corpus.writing import doccano_record, label_studio_task
+from weak_ner.review.excerpts import in_context, phrase, with_text
 from weak_ner.review.suggestions.doubtful_labels import Doubt
 from weak_ner.review.suggestions.new_names import NewName
 from weak_ner.review.suggestions.opinions import Opinion
