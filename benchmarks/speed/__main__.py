@@ -19,6 +19,7 @@ SECTIONS = {
     "api": "tagging.api",
     "tag": "tagging.command",
     "encoder": "encoder.run",
+    "kernels": "kernels.run",
     "start-up": "start_up.run",
     "scaling": "scaling.run",
     "profile": "step_profile.run",

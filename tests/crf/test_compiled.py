@@ -1,8 +1,11 @@
+import importlib
 import runpy
 import sys
 import types
 
 import pytest
+
+from weak_ner.crf import compiled
 
 
 @pytest.fixture
@@ -31,3 +34,17 @@ def test_kernels_run_where_nothing_can_be_written(fresh_kernel, tmp_path, monkey
     twice = fresh_kernel()
     assert twice(2) == 4
     assert twice.stats.cache_path is None
+
+
+def test_a_change_to_a_helpers_file_compiles_the_kernel_again(tmp_path, monkeypatch):
+    (package := tmp_path / "edited").mkdir()
+    (package / "kernels.py").write_text(
+        "from weak_ner.crf.compiled import kernel\nfrom edited.helpers import FACTOR\n"
+        "@kernel\ndef scaled(x): return FACTOR * x"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    for factor in (2, 30):
+        (package / "helpers.py").write_text(f"FACTOR = {factor}")
+        assert importlib.import_module("edited.kernels").scaled(1) == factor
+        del sys.modules["edited.kernels"], sys.modules["edited.helpers"]  # as in a new process
+        compiled._sources.cache_clear()

@@ -1,6 +1,11 @@
 """How kernels are compiled: by numba, when first called, and then kept on disk."""
 
+import hashlib
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -10,8 +15,20 @@ from numba.extending import register_jitable
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}, "no_cfunc_wrapper": True}
 
 
+@cache
+def _sources(module: str) -> frozenset[str]:
+    """The text of a module, and of those of its package that it has imported names from."""
+    path = getattr(sys.modules.get(module), "__file__", None)
+    text = Path(path).read_text("utf-8") if path and path.endswith(".py") else ""
+    imported = re.findall(rf"^from ({module.partition('.')[0]}\.[\w.]+) import", text, re.MULTILINE)
+    return frozenset([text]).union(*map(_sources, imported))
+
+
 def _compiler(**options: Any) -> Callable[[Callable], Any]:
     def compile_later(function: Callable) -> Any:
+        # numba's cache watches only the kernel's own file, yet compiles helpers from other files into it.
+        digest = hashlib.sha256("".join(sorted(_sources(function.__module__))).encode()).hexdigest()
+        function.__qualname__ += f"_{digest[:8]}"
         try:  # beside the source, or else in the user's cache folder
             return numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
         except RuntimeError:  # neither can be written to

@@ -89,7 +89,7 @@ class WordEmbedder(Embedder):
         if not self._has_fixed:
             return look_up(self.learned, ids)
         count = self.learned.shape[0]
-        learned, fixed = look_up(self.learned, ids * (ids < count)), look_up(self.fixed, (ids - count).clamp(min=0))
+        learned, fixed = look_up(self.learned, ids.clamp(max=count - 1)), look_up(self.fixed, (ids - count).relu())
         return torch.where((ids < count).unsqueeze(-1), learned, fixed)
 
 
@@ -128,7 +128,7 @@ class ShapeEmbedder(Embedder):
         return look_up(self.table, ids)
 
 
-class BigramEmbedder(Embedder):
+class BigramEmbedder(Embedder, Freezable):
     """Pairs of neighbouring tokens, which stand in for words in text that is tagged by character.
 
     The `size` most frequent pairs have vectors; all others share one, which comes to mean "no word that I know". In
@@ -154,4 +154,7 @@ class BigramEmbedder(Embedder):
         return {"keys": self.features.keys}
 
     def forward(self, ids: Tensor) -> Tensor:
-        return look_up(self.table, ids) * self._scale
+        return look_up(self.prepared_weights, ids) if self.is_frozen else look_up(self.table, ids) * self._scale
+
+    def prepare_weights(self) -> Tensor:
+        return self.table * self._scale

@@ -56,8 +56,7 @@ class BiLstm(Recurrent, Freezable):
             return super().forward(inputs, lengths)
         if torch.is_grad_enabled():
             return lstm.Recurrence.apply(inputs, lengths.numpy(), *self.rnn.parameters())
-        batch, time, width = inputs.shape
-        return self.read_words(inputs.reshape(-1, width), torch.arange(batch * time).view(batch, time), lengths)
+        return lstm.read(inputs, None, lengths, self.prepared_weights)
 
     def read_words(self, words: Tensor, places: Tensor, lengths: Tensor) -> Tensor:
         if self.has_kernel_for(words) and not torch.is_grad_enabled():

@@ -24,7 +24,7 @@ class Freezable(torch.nn.Module):
 
     @property
     def is_frozen(self) -> bool:
-        return self._frozen and not torch.is_grad_enabled()
+        return self._frozen and self.uses_kernels and not torch.is_grad_enabled()
 
     @property
     def prepared_weights(self) -> Any:
@@ -38,6 +38,10 @@ class Freezable(torch.nn.Module):
         if mode:
             self._frozen, self._prepared = False, None
         return super().train(mode)
+
+    def _apply(self, *arguments: Any, **keys: Any) -> Any:
+        self._prepared = None  # the weights may go to another device
+        return super()._apply(*arguments, **keys)
 
     def _load_from_state_dict(self, *arguments: Any) -> None:
         self._prepared = None

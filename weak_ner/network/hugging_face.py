@@ -25,11 +25,10 @@ def _check_pickles(name: str) -> None:
     if not folder.is_dir():
         raise InputError("with this PyTorch a model must be a folder, so that its files can be checked. Download it")
     files = set(folder.glob("pytorch_model*.bin"))
-    for index in folder.glob("*.index.json"):
+    for index in folder.glob("pytorch_model*.index.json"):
         files |= {folder / shard for shard in json.loads(index.read_bytes())["weight_map"].values()}
     for file in files:
-        if file.suffix != ".safetensors":
-            weights.read_weights(file)
+        weights.read_weights(file)
 
 
 def load_pretrained(name: str, head: str = "AutoModel", with_weights: bool = True) -> tuple[Any, Any, list[str]]:
@@ -59,7 +58,7 @@ def load_pretrained(name: str, head: str = "AutoModel", with_weights: bool = Tru
         reason = str(error).partition("\n")[0]
         if "trust_remote_code" in str(error):
             reason = "it needs code of its own, which is never run"
-        elif "weights_only" in str(error):
+        elif "weights_only" in str(error) or "Unable to load weights" in reason:
             reason = "its weights are damaged, or hold more than tensors"
         raise InputError(f"cannot load the Hugging Face model {name}: {reason}") from error
 

@@ -29,7 +29,7 @@ def build_encoder(part: Part, input_size: int) -> Encoder:
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     """As PyTorch's, and seeded by it. Its own draws of a mask on a CPU take several times as long as NumPy's bits."""
-    if not training or not 0 < rate < 1 or values.is_cuda:
+    if not training or not 0 < rate < 1 or values.device.type != "cpu":
         return nn.functional.dropout(values, rate) if training else values
     count = values.numel()
     bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(count // 4 + 1).view(np.uint16)[:count]
@@ -62,7 +62,7 @@ class Network(nn.Module):
         """inputs: as `Featuriser` gives them. Returns (batch, time, encoded_dim)."""
         places, lengths, encoder = inputs["places"], inputs["lengths"], self.encoder
         parts = [embedder(*[inputs[key] for key in self._inputs[name]]) for name, embedder in self.embedders.items()]
-        if encoder is not None and not self.training and all(part.dim() == 2 for part in parts):
+        if encoder is not None and not self.training and {part.dim() for part in parts} == {2}:
             return encoder.read_words(torch.cat(parts, dim=1), places, lengths)
         parts = [look_up(part, places) if part.dim() == 2 else part for part in parts]  # each (batch, time, dim)
         embedded = dropout(torch.cat(parts, dim=2) if len(parts) > 1 else parts[0], self._input_dropout, self.training)

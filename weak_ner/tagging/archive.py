@@ -63,7 +63,11 @@ def _build(folder: Path, weights_file: PathLike, decoding: str | None) -> Networ
     settings = Settings.from_json(saved)
     with torch.random.fork_rng(devices=[]):  # the first weights are drawn at random
         model = NetworkCrf(replace(settings, decoding=decoding or settings.decoding), folder, build_encoder)
-    model.load_state_dict({name.removeprefix("core."): value for name, value in weights.items()})
+    # Only some releases of transformers count an encoder's positions, 0, 1, 2 and so on, among its weights.
+    state = {name.removeprefix("core."): one for name, one in weights.items() if not name.endswith(".position_ids")}
+    model.load_state_dict(
+        state | {name: one for name, one in model.state_dict().items() if name.endswith(".position_ids")}
+    )
     return model
 
 

@@ -10,11 +10,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from allennlp.common.util import import_module_and_submodules
-
 import weak_ner
-from weak_ner.learning.recipes import fill_in
-from weak_ner.plugin.training.run import train
+from weak_ner.plugin.loading import import_plugin
 from weak_ner.tagging.archive import ARCHIVE_FORMAT
 
 WORDS = {"Ann Lee left Oslo": "B-PER I-PER O B-LOC", "in Rome we met Bo": "O B-LOC O O B-PER"}
@@ -61,6 +58,9 @@ def save_tiny_bert(folder, positions=36):
 
 
 def write(sample, sentences, fields, extension):
+    from weak_ner.learning.recipes import fill_in
+    from weak_ner.plugin.training.run import train
+
     lines = (json.dumps({"tokens": text.split(), "tags": tags.split()}) + "\n" for text, tags in sentences.items())
     Path("gold.jsonl").write_text("".join(lines) * 40)
     paths = {"train_data_path": {"gold": ["gold.jsonl"]}, "validation_data_path": None}
@@ -72,7 +72,7 @@ def write(sample, sentences, fields, extension):
 
 def main():
     here, found = Path(__file__).resolve().parent, {}
-    import_module_and_submodules("weak_ner")
+    import_plugin()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         save_tiny_bert(Path("bert"))

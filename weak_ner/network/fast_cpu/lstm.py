@@ -60,17 +60,22 @@ def _forward(
     return torch.from_numpy(output.reshape(*rows.shape, 2 * size)), packing, trace
 
 
-def read(table: Tensor, rows: Tensor, lengths: Tensor, weights: kernels.Weights) -> Tensor:
-    """The LSTM's output for `table[rows]`, without gradients, projecting each distinct input only once."""
-    return _forward(table.detach().numpy(), rows.numpy(), lengths.numpy(), weights, training=False)[0]
+def _as_table(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    batch, time, width = inputs.shape
+    return inputs.reshape(-1, width), np.arange(batch * time).reshape(batch, time)
+
+
+def read(inputs: Tensor, rows: Tensor | None, lengths: Tensor, weights: kernels.Weights) -> Tensor:
+    """Under `no_grad`. With `rows`, it reads `inputs[rows]`, and projects each distinct input only once."""
+    table = _as_table(inputs.numpy()) if rows is None else (inputs.numpy(), rows.numpy())
+    return _forward(*table, lengths.numpy(), weights, training=False)[0]
 
 
 class Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, lengths: np.ndarray, *parameters: Tensor) -> Tensor:
         ctx.save_for_backward(*parameters)
-        rows = np.arange(inputs.shape[0] * inputs.shape[1]).reshape(inputs.shape[:2])
-        table = inputs.detach().flatten(0, 1).numpy()
+        table, rows = _as_table(inputs.detach().numpy())
         output, ctx.packing, ctx.trace = _forward(table, rows, lengths, lay_out(parameters), training=True)
         return output
 
