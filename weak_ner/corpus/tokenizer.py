@@ -47,12 +47,17 @@ _SENTENCE_WINDOW = 5_000  # characters given to sentencex at once
 @cache
 def _pattern(name: str, last_code_point: int) -> re.Pattern[str]:
     """`re` is twice as fast as `regex`, but has no Unicode properties: spell them out, as far as the text needs."""
-    alphabet = "".join(map(chr, range(last_code_point + 1)))
     pattern = _PATTERNS[name]
-    for placeholder, properties in _CLASSES.items():
-        runs = regex.findall(properties + "+", alphabet, regex.V1)
-        pattern = pattern.replace(placeholder, "".join(f"{run[0]}-{run[-1]}" for run in runs) or r"\u0300")
+    for placeholder, ranges in _ranges(last_code_point).items():
+        pattern = pattern.replace(placeholder, ranges)
     return re.compile(f" ?({pattern})")  # taking the space saves trying every alternative on it
+
+
+@cache
+def _ranges(last_code_point: int) -> dict[str, str]:
+    alphabet = "".join(map(chr, range(last_code_point + 1)))
+    found = {name: regex.findall(properties + "+", alphabet, regex.V1) for name, properties in _CLASSES.items()}
+    return {name: "".join(f"{run[0]}-{run[-1]}" for run in runs) or r"\u0300" for name, runs in found.items()}
 
 
 def pattern_for(text: str, name: str) -> re.Pattern[str]:

@@ -3,6 +3,7 @@
 import json
 import tempfile
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from torch.onnx.utils import export as trace_to_onnx  # the newer exporter canno
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.network.batch import Batch
-from weak_ner.network.embedders import look_up
+from weak_ner.network.embedders import CharacterCnn, look_up
 from weak_ner.network.hugging_face import read_pieces
 from weak_ner.network.network_crf import NetworkCrf
 from weak_ner.network.transformer import TransformerEmbedder
@@ -49,6 +50,18 @@ def _attend(layer: nn.MultiheadAttention, inputs: Tensor, *_: Tensor, key_paddin
     scores = queries @ keys.transpose(2, 3) * layer.head_dim**-0.5
     weights = scores.masked_fill(key_padding_mask.bool()[:, None, None], -torch.inf).softmax(dim=3)
     return layer.out_proj((weights @ values).permute(2, 0, 1, 3).flatten(2)), None
+
+
+def _spell(cnn: CharacterCnn, ids: Tensor, lengths: Tensor) -> Tensor:
+    """The character convolution as sums of table rows, which ONNX Runtime computes in under half the time."""
+    responses = cnn.embedding @ cnn.convolution.weight.permute(2, 1, 0)  # (width, alphabet, filters)
+    # In place of a mask, a short word's last window is repeated.
+    starts = torch.minimum(torch.arange(ids.shape[1] - len(responses) + 1), lengths[:, None] - len(responses))
+    first, *others = (look_up(table, ids.gather(1, starts + offset)) for offset, table in enumerate(responses))
+    return torch.tanh(sum(others, first).amax(dim=1) + cnn.convolution.bias)
+
+
+_FOR_TRACING: dict[type, Callable[..., object]] = {nn.MultiheadAttention: _attend, CharacterCnn: _spell}
 
 
 class _Network(nn.Module):
@@ -109,14 +122,14 @@ def _trace_graphs(model: NetworkCrf, pretrained: str | None, folder: Path) -> No
         _trace(_Encoder(embedder), windows, folder / ENCODER)
         inputs[f"{pretrained}.pieces"] = torch.zeros(*windows["pieces"].shape, embedder.dim)
         model.network.embedders[pretrained] = _FirstPieces()
-    attentions = [module for module in model.network.modules() if isinstance(module, nn.MultiheadAttention)]
-    for layer in attentions:
-        vars(layer)["forward"] = partial(_attend, layer)
+    rewritten = [module for module in model.network.modules() if type(module) in _FOR_TRACING]
+    for module in rewritten:
+        vars(module)["forward"] = partial(_FOR_TRACING[type(module)], module)
     try:
         _trace(_Network(model, list(inputs)), inputs, folder / NETWORK)
     finally:
-        for layer in attentions:
-            del layer.forward
+        for module in rewritten:
+            del module.forward
         model.network.embedders.update(embedders)
 
 

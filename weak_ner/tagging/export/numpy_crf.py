@@ -79,6 +79,11 @@ def _best_paths(logits: np.ndarray, scores: np.ndarray) -> np.ndarray:
     for current in best[1:-1]:
         current += np.maximum.reduce(previous[:, None] + steps)
         previous = current
+    if best.shape[2] == 1 and best.size * len(scores) < 100_000:  # a lone sentence spends its time on calls, not sums
+        path = [len(scores) - 1]
+        for pointers in (best[-2:0:-1].swapaxes(1, 2) + scores.T).argmax(axis=2).tolist():
+            path.append(pointers[path[-1]])
+        return np.array(path[:0:-1])[:, None]
     paths = np.full((len(best) - 1, best.shape[2]), len(scores) - 1)
     for place in range(len(paths) - 2, -1, -1):
         paths[place] = (best[place + 1] + scores.take(paths[place + 1], axis=1)).argmax(axis=0)
