@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import nullcontext
 from functools import partial
 from unittest.mock import patch
@@ -92,6 +93,7 @@ def tagging(bench, corpus, archive, routes, sizes, int8=False):
             sides[name] = Tagger(_OnnxWithOurCrf(archive, folder, rounded)), nullcontext
 
     def seconds(tagger, route, texts, singly):
+        time.sleep(0.3)  # the threads of the side before still spin, and would take the cores
         with route():
             tagger.tag(texts[:2])
             return seconds_of(lambda: list(map(tagger.tag, texts)) if singly else tagger.tag(texts))
