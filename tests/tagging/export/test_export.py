@@ -144,7 +144,7 @@ def test_a_bad_name_is_refused(run_weak_ner, tmp_path, name):
 
 
 def test_the_card_lists_the_sources(exported, tmp_path):
-    sources = {"sources": {"lists/towns.txt": {"LOC": {"labels": 1200, "missed": 0.4, "wrong": 0.05}}}}
+    sources = {"lists/towns.txt": {"LOC": {"labels": 1200, "missed": 0.4, "wrong": 0.05}}}
     exported(random_model(BY_WORD, facts={"sources": sources}))
     assert "| towns.txt | LOC | 1,200 | 40.0% | 5.0% |" in (tmp_path / "README.md").read_text()
 

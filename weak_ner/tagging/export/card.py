@@ -33,7 +33,7 @@ def model_card(model: NetworkCrf, name: str, usage: str, files: Path, weights: s
     if sources := settings.facts.get("sources"):
         rows_by_source = (
             (PurePath(source).name, kind, f"{one['labels']:,}", _percent(one.get("missed")), _percent(one.get("wrong")))
-            for source, kinds in sources.get("sources", sources).items()
+            for source, kinds in sources.items()
             for kind, one in kinds.items()
         )
         table = _table(["Source", "Type", "Labels", "Missed", "Wrong"], rows_by_source)
