@@ -19,11 +19,12 @@
   },
   optimizer:: { type: 'fused_adam', lr: 0.003 },
   trainer+: sized({ moving_average: { type: 'weight_average' } }, { grad_norm: 5 }),
-  schedule:: { trust_partial_dev: false, temperature: sized(2, 1) },
+  schedule:: { trust_partial_dev: false, temperature: sized(2, 1), corpus_vectors: true },
   dataset_reader+: { unknown: { type: 'evidence' } },
 
   case_evidence:: [{ type: 'case_evidence' }],
   name_swapping:: sized([{ type: 'name_swapping', rate: 0.4 }], []),
+  short_forms:: sized([{ type: 'short_forms', rate: 0.15 }], []),
   // A pretrained encoder knows enough to overrule weak labels, and to teach itself without gold. A BiLSTM does not.
   teacher:: { type: 'self_training' } + sized({}, { threshold: 0.7, doubt: 0.3 }),
 
@@ -34,7 +35,7 @@
     gold_share: 0.5,
     max_epoch_tokens: $.max_epoch_tokens,
     batch_size: 32,
-    revisions: $.case_evidence + $.name_swapping,
+    revisions: $.case_evidence + $.name_swapping + $.short_forms,
   } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 4, decay: true }),
   self_training:: $.joint + {
     name: 'self-training',

@@ -119,7 +119,7 @@ class Panel:
         """Missed is one less the recall of exact names, and wrong is one less the precision."""
 
         def cells(row):
-            paths = (run.folder(self.out) / "sources.json" for run in self.runs(row) if run.result(self.out))
+            paths = (run.folder(self.out) / "reports.json" for run in self.runs(row) if run.result(self.out))
             tables = [json.loads(path.read_text())["sources"] for path in paths if path.exists()]
             for (source, kind), true in row.true_scores().items():
                 found = [own[source][kind] for own in tables if kind in own.get(source, {})]

@@ -3,9 +3,9 @@
 import shlex
 from collections import Counter
 
-from weak_ner.cli.text_table import format_table
 from weak_ner.corpus.files import STANDARD_STREAM
 from weak_ner.corpus.tags import OUTSIDE
+from weak_ner.corpus.text_table import format_table
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling.job import Summary
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import click
 
-from weak_ner.cli.text_table import format_table
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import corpus_file
+from weak_ner.corpus.text_table import format_table
 from weak_ner.learning import run_folder
 from weak_ner.learning.run_folder import ARCHIVE, CONFIG
 from weak_ner.plugin.loading import import_plugin

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from weak_ner.cli.text_table import format_table
+from weak_ner.corpus.text_table import format_table
 from weak_ner.labeling.wikipedia.build import Summary
 from weak_ner.labeling.wikipedia.dump.parsing import Parsed
 from weak_ner.labeling.wikipedia.splits import SPLITS

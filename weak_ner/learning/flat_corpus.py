@@ -1,4 +1,4 @@
-"""A corpus as flat arrays, six bytes a token, mapped from temporary files so that it may be larger than memory."""
+"""A corpus as flat arrays, ten bytes a token, mapped from temporary files so that it may be larger than memory."""
 
 import tempfile
 from collections import Counter
@@ -12,6 +12,7 @@ from more_itertools import chunked
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import TagSet, is_typed, types_in
+from weak_ner.learning.claims import Claims
 from weak_ner.learning.labelled_batch import LabelledBatch, MaskTable
 from weak_ner.network.batch import Lexicon, Numbering, batches_by_length, grid
 
@@ -34,7 +35,7 @@ class _Column:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed in `mapped`)
 
     def extend(self, values: Iterable) -> np.ndarray:
-        chunk = np.fromiter(values, self._dtype)
+        chunk = values if isinstance(values, np.ndarray) else np.fromiter(values, self._dtype)
         self._file.write(chunk.tobytes())
         return chunk
 
@@ -62,7 +63,7 @@ class FlatCorpus:
         self.languages: Counter[str | None] = Counter()
         self.gold_masks: Counter[str] = Counter()
         self.weak_masks: Counter[str] = Counter()
-        self.sourced_files: set[int] = set()  # those in which a model or gold says `O`
+        self.claims, pattern_ids = Claims(), _Column(np.int32)
         gold_files = []
         for number, (name, gold, sentences) in enumerate(files):
             self.files.append(name)
@@ -78,18 +79,15 @@ class FlatCorpus:
                     (len(one.tokens), number, one.line, documents[one.document] if one.document else -1, *_quality(one))
                     for one in chunk
                 )
-                if any(label.outside and not label.optional for sentence in chunk for label in sentence.labels):
-                    self.sourced_files.add(number)
+                pattern_ids.extend(self.claims.number(chunk))
                 self.languages.update(sentence.language for sentence in chunk)
         self.word_ids, self.mask_ids, self.sentences = word_ids.mapped(), mask_ids.mapped(), rows.mapped()
+        self.pattern_ids = pattern_ids.mapped()
         self.masks: list[str] = list(masks)
         self.lengths = self.sentences["length"].astype(np.int64)
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.gold = np.array(gold_files, bool)[self.sentences["file"]]
-        counts = np.zeros(len(words), np.int64)
-        for start in range(0, len(self.word_ids), 1 << 20):
-            counts += np.bincount(self.word_ids[start : start + (1 << 20)], minlength=len(words))
-        self.lexicon = Lexicon(list(words), counts)
+        self.lexicon = Lexicon(list(words), tally(self.word_ids, len(words)))
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -108,12 +106,20 @@ class FlatCorpus:
         words = self.word_ids[places].astype(np.int64)
         return LabelledBatch(self.lexicon, words, lengths, self.mask_table, self.mask_ids[places], sentences, places)
 
-    def sample(self, tokens: int = 5_000_000, among: np.ndarray | None = None) -> Iterator[LabelledBatch]:
+    def spread(self, tokens: int, among: np.ndarray | None = None) -> np.ndarray:
         """The sentences that `among` marks, or all. If they have more than about this many tokens, an even spread."""
         sentences = np.arange(len(self)) if among is None else np.flatnonzero(among)
-        sentences = sentences[:: int(self.lengths[sentences].sum()) // tokens + 1]
+        return sentences[:: int(self.lengths[sentences].sum()) // tokens + 1]
+
+    def sample(self, tokens: int = 5_000_000) -> Iterator[LabelledBatch]:
+        sentences = self.spread(tokens)
         lengths = self.lengths[sentences]
         return (self.batch(sentences[group]) for group in batches_by_length(lengths, lengths, 1024))
+
+    def places(self, sentences: np.ndarray) -> np.ndarray:
+        """The flat positions of these sentences' tokens, in a row."""
+        lengths = self.lengths[sentences]
+        return np.repeat(self.starts[sentences] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
     def record(self, sentence: int) -> dict[str, object]:
         """A sentence as a line of a corpus, with where it was read."""
@@ -127,6 +133,14 @@ class FlatCorpus:
             "file": self.files[row["file"]],
             "line": int(row["line"]),
         }
+
+
+def tally(ids: np.ndarray, size: int) -> np.ndarray:
+    """How often each id occurs, without a copy of them all in memory."""
+    counts = np.zeros(size, np.int64)
+    for start in range(0, len(ids), 1 << 20):
+        counts += np.bincount(ids[start : start + (1 << 20)], minlength=size)
+    return counts
 
 
 def mention_counts(masks: Counter[str]) -> Counter[str]:

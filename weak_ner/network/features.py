@@ -53,12 +53,12 @@ class WordFeatures(Features):
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(dict.fromkeys(map(self.fold, self.words)))}
 
-    def _index(self, words: list[str]) -> np.ndarray:
+    def index(self, words: list[str]) -> np.ndarray:
         row_of, fold = self.rows.get, self.fold
         return np.array([row_of(fold(word)) or row_of(word.lower(), UNKNOWN_WORD) for word in words], np.int64)
 
     def __call__(self, batch: Batch, draw: Draw | None = None) -> tuple[np.ndarray, ...]:
-        index = batch.lexicon.table(self._index)
+        index = batch.lexicon.table(self.index)
         if draw and (self.dropout or self.rare_dropout):
             kept = (1 - self.dropout) / (1 + self.rare_dropout / batch.lexicon.counts[batch.word_ids])
             return (np.where(draw(kept.shape) < kept, index[batch.word_ids], UNKNOWN_WORD),)

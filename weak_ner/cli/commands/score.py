@@ -17,9 +17,9 @@ def score(
     """Compare predicted names with gold ones, by exact span and type."""
     import json
 
-    from weak_ner.cli.text_table import format_table
     from weak_ner.corpus.renaming import Renaming
     from weak_ner.corpus.scoring.evaluation import evaluate
+    from weak_ner.corpus.text_table import format_table
 
     types = [name.strip() for name in only.split(",") if name.strip()] if only else None
     result = evaluate(gold, predicted, types, Renaming(renamings), reading)

@@ -41,8 +41,8 @@ def suggest(
     from pathlib import Path
 
     import weak_ner
-    from weak_ner.cli.text_table import format_table
     from weak_ner.corpus.files import STANDARD_STREAM, check_output, corpus_file
+    from weak_ner.corpus.text_table import format_table
     from weak_ner.review.suggestions import outputs, survey
 
     folder = Path(out)

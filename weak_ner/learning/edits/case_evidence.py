@@ -4,8 +4,6 @@ import numpy as np
 
 from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
 
-CAPITALISED_SHARE = 0.6
-
 
 @MaskEdit.register("case_evidence")
 class CaseEvidence(MaskEdit):
@@ -16,29 +14,19 @@ class CaseEvidence(MaskEdit):
     """
 
     def prepare(self, run: Run) -> None:
-        corpus = run.corpus
-        words, counts = corpus.lexicon.words, corpus.lexicon.counts
-        count_of = dict(zip(words, counts.tolist(), strict=True))
-        self._lower = np.array([word.islower() for word in words])
-        self._mostly_lower = self._lower | (np.array([count_of.get(word.lower(), 0) for word in words]) > counts)
-        capital = np.array([word[:1].isupper() for word in words])
-        with_capital, total = np.zeros((2, len(corpus.mask_table.scored)))
-        for batch in corpus.sample():
-            masks, mask_ids = batch.labels
-            tags = masks.gold[mask_ids][batch.present]
-            with_capital += np.bincount(tags, capital[batch.word_ids][batch.present], len(total))
-            total += np.bincount(tags, minlength=len(total))
-        begins = np.arange(len(total)) % 2 == 1
-        self._capitalised_tags = np.flatnonzero(begins & (with_capital > CAPITALISED_SHARE * total))
+        self._letter_case = run.letter_case
 
     def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
-        batch, allowed = training.batch, training.allowed
-        common = self._lower[batch.word_ids]
-        common[:, 0] = self._mostly_lower[batch.word_ids[:, 0]]
+        batch, allowed, tags = training.batch, training.allowed, training.tags
+        common = self._letter_case.common(batch.word_ids, np.arange(batch.word_ids.shape[1]) == 0)
         common &= batch.present & ~training.gold[:, None]
-        for begin in self._capitalised_tags:
-            while (starts := common & (allowed[:, :, begin] > 0)).any():
-                allowed[starts, 0], allowed[starts, begin] = 1, 0
+        for begin in 2 * np.flatnonzero(self._letter_case.capitalised) + 1:
+            starting, inside = allowed[:, :, begin], allowed[:, 1:, begin + 1] * ~training.unknown[:, 1:]
+            while (removed := starting * common).any():
+                np.maximum(allowed[:, :, 0], removed, out=allowed[:, :, 0])
+                starting -= removed
                 # The rest of the name may start one token later.
-                after = np.roll(starts, 1, axis=1) & (np.arange(starts.shape[1]) > 0) & ~training.unknown
-                allowed[after, begin] = np.maximum(allowed[after, begin], allowed[after, begin + 1])
+                np.maximum(starting[:, 1:], np.minimum(removed[:, :-1], inside), out=starting[:, 1:])
+                cut = common & (tags == begin)
+                tags[cut] = 0
+                tags[:, 1:][cut[:, :-1] & (tags[:, 1:] == begin + 1)] = begin

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from allennlp.common import Registrable
 
+from weak_ner.corpus.scoring.matches import find_spans
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.labelled_batch import LabelledBatch
+from weak_ner.learning.letter_case import LetterCase
 from weak_ner.network.network_crf import NetworkCrf
 
 Result = TypeVar("Result")
@@ -22,7 +25,12 @@ class Run:
     network: NetworkCrf
     seed: int
     reports: dict[str, Any] = field(default_factory=dict)  # small JSON values, by name; saved with the model
+    unknown: "MaskEdit | None" = None  # the reader's edit
     _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    @cached_property
+    def letter_case(self) -> LetterCase:
+        return LetterCase(self.corpus)
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Computed on the first call with this key. A recovered run computes it again, so it must follow from the
@@ -40,6 +48,7 @@ class TrainingBatch:
     gold: np.ndarray  # (batch,)
     unknown: np.ndarray  # (batch, time): the unlabelled tokens of weak sentences
     allowed: np.ndarray  # (batch, time, tags): the tag mask, all ones where `unknown`
+    tags: np.ndarray  # (batch, time): those of the names that training believes in, and `O` elsewhere
 
     @classmethod
     def of(cls, corpus: FlatCorpus, sentences: np.ndarray) -> "TrainingBatch":
@@ -49,7 +58,12 @@ class TrainingBatch:
         unknown = masks.unlabelled[mask_ids] & batch.present & ~gold[:, None]
         allowed[unknown] = 1
         unknown[:, :-1] &= ~masks.continues[mask_ids[:, 1:]]  # as `O`, it would leave the `I-` after it no path
-        return cls(batch, gold, unknown, allowed)
+        return cls(batch, gold, unknown, allowed, masks.gold[mask_ids] * (masks.gold < allowed.shape[2])[mask_ids])
+
+    def names(self) -> list[list[int]]:
+        """Each name of `tags`: its start and end in the flattened batch, and its type."""
+        rows, time = self.tags.shape
+        return find_spans((self.tags * self.batch.present).ravel(), np.arange(rows + 1) * time).tolist()
 
 
 class MaskEdit(Registrable):

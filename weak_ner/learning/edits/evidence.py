@@ -1,65 +1,89 @@
-"""Taking the lack of a label as evidence for `O`, but not as proof."""
+"""The tag mask that follows from measuring the sources."""
 
 import logging
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from weak_ner.corpus.sentence import GOLD
 from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
-from weak_ner.learning.edits.reach import reach
-from weak_ner.learning.flat_corpus import mention_counts
+from weak_ner.learning.flat_corpus import FlatCorpus
+from weak_ner.learning.reliability.measurement import Measurement, measure
+from weak_ner.learning.reliability.rates import describe, source_rates
 
-MAX_FOUND = 0.9  # no source finds every name
+MIN_DOUBT = 0.1  # with less, a claim is simply right: a model that starts out all `O` could settle in a small doubt
+FIRM_SHARE = 0.2  # of the sentences, drawn anew each epoch: those whose believed names are taken as certain
+NEARLY_NEVER = 1e-6  # leaves a path where neighbouring tokens' claims do not fit together
 
 logger = logging.getLogger(__name__)
 
 
 @MaskEdit.register("evidence")
-class SilenceAsEvidence(MaskEdit):
-    """If sources miss the share `missed` of names, the likelihood of an unlabelled token counts name tags by that much.
+class SourcesAsEvidence(MaskEdit):
+    """A claimed tag counts by the probability that it is right. Where there is no claim, `O` counts by 1, and a name by
+    the share of its type that the sources miss. `missed` replaces that estimate.
 
-    With `balance`, a type that has fewer labels than the others is taken to be missed more. Gold shows `O` better than
-    silence does, so the weight rises to 1 as gold nears `enough_gold` of the tokens. It is 1 for a type whose labels
-    reach less than `min_reach` of the names that the gold lacks: the model would learn the rest as `O`, by heart.
-
-    In a file that records its labels' sources, an `O` is some source's claim, and a name there counts only by `denied`;
-    elsewhere it may just mean "not matched". Neither says anything about a type that the weak data lacks.
+    Gold shows `O` better than silence does, so that share rises to 1 as gold nears `enough_gold` of the tokens.
     """
 
-    def __init__(
-        self,
-        missed: float = 0.7,
-        denied: float = 0.05,
-        enough_gold: float = 0.2,
-        balance: bool = True,
-        min_reach: float = 0.6,
-    ) -> None:
-        self._missed, self._denied, self._enough_gold, self._balance = missed, denied, enough_gold, balance
-        self._min_reach = min_reach
+    def __init__(self, missed: float | None = None, enough_gold: float = 0.2) -> None:
+        self._missed, self._enough_gold = missed, enough_gold
 
     def prepare(self, run: Run) -> None:
-        corpus = run.corpus
-        mentions, types = mention_counts(corpus.weak_masks), corpus.tag_set.types
-        counts = np.array([mentions[name] for name in types])
-        present = counts > 0
-        relative = counts * present.sum() / max(counts.sum(), 1) if self._balance else present
+        self._pattern_ids = run.corpus.pattern_ids
+        measurement = run.once("sources", partial(_measure_aloud, run))
+        self._weights, self._tags = run.once(self, partial(self._weigh, run.corpus, measurement))
+
+    def _weigh(self, corpus: FlatCorpus, measurement: Measurement) -> tuple[np.ndarray, np.ndarray]:
+        """For each pattern: (tags,) its mask, and the name tag that is likelier than `O`, if there is one."""
+        missed, votes = measurement.missed, measurement.votes
+        if self._missed is not None:
+            missed = np.where(missed < 1, self._missed, 1)
         gold_share = corpus.lengths[corpus.gold].sum() / corpus.lengths.sum()
-        reliance = max(0.0, 1 - gold_share / self._enough_gold)
-        found = np.minimum((1 - self._missed) * relative, MAX_FOUND) * reliance
-        if gold_share and reliance:
-            reached = reach(corpus)
-            found[reached < self._min_reach] = 0
-            logger.info(f"  Share of the names beyond the gold's that weak labels reach: {_listed(types, reached)}.")
-        self._if_unmatched, self._if_denied = (1 - found).repeat(2), np.where(present, self._denied, 1).repeat(2)
-        self._means_outside = np.isin(corpus.sentences["file"], list(corpus.sourced_files))
-        listed = _listed(types, 1 - found)
-        logger.info(f"  Weight of a name in unlabelled text (0 makes that text O, 1 leaves it free): {listed}.")
+        missed = 1 - (1 - missed) * max(0.0, 1 - gold_share / self._enough_gold)
+        beliefs = measurement.beliefs
+        beliefs = beliefs * (beliefs >= MIN_DOUBT * beliefs.max(axis=1, keepdims=True))
+        # A type begins here as often as the votes for it say, or, if it has none, as those for any type.
+        starting, going_on = (votes[:, first::2] + 1e-6 * votes[:, first::2].sum(1, keepdims=True) for first in (1, 2))
+        begins = starting / np.maximum(starting + going_on, 1e-9)
+        weights = np.empty(votes.shape)
+        weights[:, 0] = void = beliefs[:, 0]
+        weights[:, 1::2] = np.maximum(beliefs[:, 1:] * begins, void[:, None] * missed)
+        # A name is missed as a whole, so its further tokens cost less. Were they free, names would run on.
+        weights[:, 2::2] = np.maximum(beliefs[:, 1:] * (1 - begins), void[:, None] * np.sqrt(missed))
+        weights = np.maximum(weights / weights.max(axis=1, keepdims=True), NEARLY_NEVER).astype(np.float32)
+        _obey_unmeasured_claims(corpus, weights)
+        return weights, weights.argmax(axis=1) * votes.any(axis=1)
 
     def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
-        batch, unknown = training.batch, training.unknown
-        denied = batch.masks.outside[batch.mask_ids] & self._means_outside[batch.sentences, None]
-        training.allowed[unknown, 1:] = np.where(denied[unknown, None], self._if_denied, self._if_unmatched)
+        weak = ~training.gold
+        patterns = self._pattern_ids[training.batch.places[weak]]
+        allowed, tags = self._weights[patterns], self._tags[patterns]
+        # A model that starts out all `O` learns next to nothing from a name that may be `O`, and would stay so.
+        firm = (tags > 0) & (random.random((len(tags), 1)) < FIRM_SHARE)
+        allowed[firm] = np.where(np.arange(allowed.shape[2]) == tags[firm, None], 1, allowed[firm].clip(max=NEARLY_NEVER))
+        training.allowed[weak], training.tags[weak] = allowed, tags
 
 
-def _listed(types: Sequence[str], values: np.ndarray) -> str:
-    return ", ".join(f"{name} {value:.2f}" for name, value in zip(types, values, strict=True))
+def _measure_aloud(run: Run) -> Measurement:
+    measurement = measure(run.corpus, run.letter_case, run.seed)
+    run.reports["sources"] = rates = source_rates(run.corpus, measurement)
+    if rates:
+        logger.info(f"The sources, as far as the text itself can tell:\n{describe(rates)}")
+    return measurement
+
+
+def _obey_unmeasured_claims(corpus: FlatCorpus, weights: np.ndarray) -> None:
+    """Phrases that may be names, names of unknown type, and gold inside a weak corpus."""
+    types = corpus.tag_set.types
+    for row, pattern in zip(weights, corpus.claims.patterns, strict=True):
+        is_named = any(claim.is_name for claim in pattern.claims)
+        for claim in sorted(pattern.claims, key=lambda claim: claim.source == GOLD):
+            if claim.source != GOLD and (claim.outside or is_named):
+                continue
+            own, tags = np.isin(types, claim.types or types), np.zeros(len(row), bool)
+            tags[1::2], tags[2::2] = own & (claim.begins or claim.outside), own & (not claim.begins)
+            if claim.outside:
+                row[tags], row[0] = 0, max(row[0], float(row[tags].max(initial=0)))
+            else:
+                row[:] = np.maximum(tags, row if claim.optional else NEARLY_NEVER * (claim.source != GOLD))

@@ -1,11 +1,14 @@
 """Augmentation: labelled names change places with others of the same type and length."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from weak_ner.learning.edits.case_evidence import CaseEvidence
 from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
-from weak_ner.learning.mentions import count_names, typed_spans
+
+Pools = dict[tuple[int, int], list[tuple[int, ...]]]  # names as word ids, by type and length
 
 
 @MaskEdit.register("name_swapping")
@@ -17,15 +20,30 @@ class NameSwapping(MaskEdit):
         self._rate = rate
 
     def prepare(self, run: Run) -> None:
-        self._pools: dict[tuple[int, int], list[tuple[int, ...]]] = {}  # word ids, by type and length
-        for kind, name in run.once("names", lambda: sorted(count_names(run.corpus.sample()))):
-            self._pools.setdefault((kind, len(name)), []).append(name)
+        self._pools = run.once("names", partial(_pools, run))
 
     def __call__(self, training: TrainingBatch, random: np.random.Generator) -> None:
         words = training.batch.word_ids.flatten()
-        for start, end, kind in typed_spans(training.batch):
+        for start, end, kind in training.names():
             swap, first, second, cut = random.random(4).tolist()
             if swap < self._rate and (pool := self._pools.get((kind, end - start))):
                 middle = int(cut * (end - start))
                 words[start:end] = pool[int(first * len(pool))][:middle] + pool[int(second * len(pool))][middle:]
         training.batch = replace(training.batch, word_ids=words.reshape(training.batch.word_ids.shape))
+
+
+def _pools(run: Run) -> Pools:
+    """The names that training believes in."""
+    corpus, names, random = run.corpus, set(), np.random.default_rng(run.seed)
+    edits = [run.unknown, CaseEvidence()] if run.unknown and not corpus.gold.all() else []
+    for edit in edits:
+        edit.prepare(run)
+    for batch in corpus.sample():
+        training, words = TrainingBatch.of(corpus, batch.sentences), batch.word_ids.ravel().tolist()
+        for edit in edits:
+            edit(training, random)
+        names.update((kind, tuple(words[start:end])) for start, end, kind in training.names())
+    pools: Pools = {}
+    for kind, name in sorted(names):
+        pools.setdefault((kind, len(name)), []).append(name)
+    return pools

@@ -15,6 +15,7 @@ from overrides import overrides
 
 from weak_ner.learning import run_folder
 from weak_ner.learning.checks import dev_can_select
+from weak_ner.learning.corpus_vectors import start_from_corpus_vectors
 from weak_ner.learning.edits.contract import Run
 from weak_ner.learning.phase import Phase
 from weak_ner.learning.progress import ProgressLines
@@ -36,14 +37,21 @@ class Phases(TrainerCallback):
 
     "Best" is by the trainer's `validation_metric`, or else by F1. Without a validation file that can tell, it is the
     last epoch. The final scores are divided by `temperature`, which makes the model less sure of the same best path.
+    With `corpus_vectors`, word vectors that are not pretrained start from the training text's own.
     """
 
     def __init__(
-        self, serialization_dir: str, phases: list[Phase], trust_partial_dev: bool = True, temperature: float = 1.0
+        self,
+        serialization_dir: str,
+        phases: list[Phase],
+        trust_partial_dev: bool = True,
+        temperature: float = 1.0,
+        corpus_vectors: bool = False,
     ) -> None:
         super().__init__(serialization_dir)
         self._phases, self._trust_partial_dev, self._temperature = phases, trust_partial_dev, temperature
         self._folder, self._seed = Path(serialization_dir), torch.initial_seed()
+        self._corpus_vectors = corpus_vectors
         self._recovered: dict[str, Any] = {}
 
     @overrides
@@ -78,7 +86,9 @@ class Phases(TrainerCallback):
             selects = dev_can_select(corpus, dev.corpus, self._trust_partial_dev)
         self._model.observe(corpus.sample())
         recovered, self._recovered = self._recovered, {}
-        self._run = Run(corpus, self._model, self._seed, orjson.loads(recovered.get("reports", "{}")))
+        if self._corpus_vectors and not recovered:
+            start_from_corpus_vectors(self._model, corpus, self._seed)
+        self._run = Run(corpus, self._model, self._seed, orjson.loads(recovered.get("reports", "{}")), reader.unknown)
         schedule = Schedule(self._phases, self._run, reader.subsets(corpus), reader.unknown, selects, this_worker())
         schedule.position = Position(**recovered.get("position", {}))
         self._schedule, self._progress = schedule, ProgressLines(schedule)

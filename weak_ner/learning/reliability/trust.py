@@ -1,0 +1,95 @@
+"""How far to believe each pattern of claims.
+
+Sources that agree are not thereby right, since one may copy another, and sources that never agree are not thereby
+wrong, since two lists may hold different names. So the judge is the witness. If it recognises eight in ten of the
+tokens that have the best claims to a type, and four in ten of those with some other pattern, that pattern is right half
+of the time. A regression on who claims what pools the rare patterns, and gives two copies the weight of one.
+
+A class is 0 for `O`, and one more than its number for a type.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from weak_ner.learning.claims import Pattern
+
+POWER = 1.0
+FREEDOM = 1.0
+BEST_SHARE = 0.5  # of the tokens that are claimed for a type: those with the best claims, which are taken to be right
+SUREST_SHARE = 0.25  # of a class's tokens: those of which the witness is so sure that it is taken to be right
+PRIOR_TOKENS = 4  # what a pattern's estimate is worth, beside gold tokens with that pattern
+
+
+def top(scores: np.ndarray, count: float) -> np.ndarray:
+    """The places of the highest scores."""
+    count = min(round(count), len(scores))
+    return np.argpartition(-scores, count - 1)[:count] if count else np.empty(0, np.int64)
+
+
+def _features(pattern: Pattern) -> dict[str, float]:
+    features = {}
+    for claim in pattern.claims:
+        features[repr((claim.source, claim.types, claim.optional, claim.outside))] = 1.0
+        if claim.confidence < 1:
+            features[repr((claim.source, claim.outside))] = 1 - claim.confidence
+    return features
+
+
+def believe(patterns: Sequence[Pattern], shares: np.ndarray, tokens: np.ndarray, words: np.ndarray, opinions: np.ndarray) -> np.ndarray:
+    """(patterns, classes): each class's probability.
+
+    shares: (patterns, classes), of the votes. tokens: (tokens,), their patterns. opinions: (tokens, classes).
+    The witness errs alike on all tokens of one of the `words` (tokens,), so these count as few.
+    """
+    counts, beliefs = np.bincount(tokens, minlength=len(patterns)), shares.copy()
+    _, pairs, repeats = np.unique(words.astype(np.int64) << 32 | tokens, return_inverse=True, return_counts=True)
+    weights = repeats[pairs] ** -POWER
+    features = DictVectorizer().fit_transform([_features(pattern) or {"": 1.0} for pattern in patterns])
+    for kind in range(1, shares.shape[1]):
+        claimed = np.flatnonzero(shares[:, kind])
+        recognised = top(opinions[:, kind], counts @ shares[:, kind])
+        hits = np.bincount(tokens[recognised], weights[recognised], len(patterns))[claimed]
+        misses = (np.bincount(tokens, weights, len(patterns))[claimed] - hits).round(6)
+        if not hits.any() or not misses.any():
+            continue
+        regression = LogisticRegression(C=FREEDOM, max_iter=1000, tol=1e-6)
+        regression.fit(features[np.tile(claimed, 2)], np.repeat([1, 0], len(claimed)), np.concatenate([hits, misses]))
+        rates = regression.predict_proba(features[claimed])[:, 1]
+        by_token = np.repeat(rates, counts[claimed])
+        beliefs[claimed, kind] = rates / by_token[top(by_token, max(1, BEST_SHARE * len(by_token)))].mean()
+    beliefs[:, 0] = 0
+    beliefs /= np.maximum(beliefs.sum(axis=1, keepdims=True), 1)
+    beliefs[:, 0] = np.maximum(1 - beliefs.sum(axis=1), 0)
+    return beliefs
+
+
+def allow_for_slips(beliefs: np.ndarray, tokens: np.ndarray, opinions: np.ndarray) -> np.ndarray:
+    """Even the best claims are wrong as often as they contradict the witness where it is surest.
+
+    This finds the mistakes that a source makes now and then. Those that it always makes, the witness has learned too.
+    """
+    labels = beliefs.argmax(axis=1)[tokens]
+    sizes = np.bincount(labels, minlength=beliefs.shape[1])
+    origins = np.zeros((len(sizes), len(sizes)))  # of the tokens believed to be of one class, the share of each other
+    for kind in np.flatnonzero(sizes * SUREST_SHARE >= 1):
+        surest = labels[top(opinions[:, kind], SUREST_SHARE * sizes[kind])]
+        origins[:, kind] = np.bincount(surest, minlength=len(sizes)) / len(surest) * sizes[kind] / np.maximum(sizes, 1)
+    origins[0] = 0  # what the sources miss is measured apart
+    np.fill_diagonal(origins, 0)
+    origins /= np.maximum(2 * origins.sum(axis=1, keepdims=True), 1)  # a type is what most of its labels say it is
+    return beliefs @ (origins + np.diag(1 - origins.sum(axis=1)))
+
+
+def correct_by_gold(
+    beliefs: np.ndarray, patterns: Sequence[Pattern], tokens: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """Moves each pattern's beliefs towards the `classes` that gold gives the `tokens` with the same names claimed."""
+    numbers: dict[frozenset, int] = {}
+    names = (frozenset((claim.source, claim.types) for claim in one.claims if claim.is_name) for one in patterns)
+    groups = np.array([numbers.setdefault(key, len(numbers)) for key in names])
+    counts = np.zeros((len(numbers), beliefs.shape[1]))
+    np.add.at(counts, (groups[tokens], classes), groups[tokens] != numbers.get(frozenset(), -1))
+    return (counts[groups] + PRIOR_TOKENS * beliefs) / (counts[groups].sum(axis=1, keepdims=True) + PRIOR_TOKENS)
