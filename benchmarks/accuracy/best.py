@@ -163,14 +163,14 @@ def own_names(data, out):
         text.write_text("\n".join(" ".join(one.tokens) for one in sentences[SEED_SENTENCES:1000]), encoding="utf-8")
         weak = weak_ner_command("label", text, "--tokenized", "--dictionary-from", seed, out=folder / "weak.jsonl")
         run = Run(f"{name} by its own names", "best", [weak], [seed], scored={"dev": dev, "test": data / test})
-        trusting = "{ dataset_reader+: { unknown+: { min_reach: 0 } } }"
-        runs += [seed_alone(run), run, variant(run, "without the reach", extension=trusting)]
+        runs += [seed_alone(run), run]
     return listing(runs, out)
 
 
 LEVERS = {  # how to take each one out, and the sets that it applies to
     "weighted unknowns": ("{ dataset_reader+: { unknown: { type: 'outside' } } }", ("EC", "Setswana", "Wikigold")),
-    "type balance": ("{ dataset_reader+: { unknown+: { balance: false } } }", ("Setswana", "Wikigold")),
+    "corpus vectors": ("{ schedule+:: { corpus_vectors: false } }", ("Setswana", "Wikigold")),
+    "short forms": ("{ short_forms:: [] }", ("Setswana", "Wikigold")),
     "case evidence": ("{ case_evidence:: [] }", ("Setswana", "Wikigold")),
     "name swapping": ("{ name_swapping:: [] }", ("EC", "Setswana", "Wikigold")),
     "weight averaging": ("{ trainer+: { moving_average:: null } }", ("EC", "Wikigold")),

@@ -2,6 +2,7 @@
 
 import random
 
+from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import UNKNOWN, spans_of, tags_of
@@ -25,7 +26,8 @@ def simulate(language, data, out):
     """The files `weak`, `seed` (gold for some of its sentences), `dev` (if none, a held-out tenth) and `test`."""
     paths = {name: out / "corpora" / language / f"{name}.jsonl" for name in ("weak", "seed", "dev", "test")}
     if not paths["test"].exists():
-        train, dev, test = (name and list(read_corpus(data / name, True)) for name in GOLD_FILES[language])
+        reading = ReadingOptions(skip_bad_rows=True)
+        train, dev, test = (name and list(read_corpus(data / name, reading)) for name in GOLD_FILES[language])
         draw = random.Random(0)
         draw.shuffle(train)
         if dev is None:

@@ -37,40 +37,7 @@ def test_commands_that_need_no_model_never_import_torch(tmp_path, fixtures):
     assert "torch" not in imported_by(commands, tmp_path, fixtures)
 
 
-def test_tagging_leaves_out_the_libraries_that_allennlp_needs_for_other_work(tmp_path, fixtures, archive):
+def test_tagging_never_imports_allennlp(tmp_path, fixtures, archive):
     imported = imported_by([f"tag '{archive}' fixtures/text.txt --out tagged.jsonl"], tmp_path, fixtures)
-    assert "allennlp" in imported
-    assert not imported & {"spacy", "sklearn", "nltk"}
-
-
-AFTER_LOADING = """
-import builtins, sys
-import weak_ner
-hook = builtins.__import__
-weak_ner.load(sys.argv[1]).tag("Ann left")
-assert builtins.__import__ is hook and not {"spacy", "sklearn", "nltk"} & set(sys.modules)
-
-import pytest, spacy, torch
-from allennlp.common import Params
-from allennlp.common.util import sanitize
-from allennlp.data.fields import TextField
-from allennlp.modules.transformer import ActivationLayer
-from allennlp.training.learning_rate_schedulers import LearningRateScheduler
-from allennlp.training.metrics import Auc
-
-tokens = list(spacy.blank("en")("Ann left"))
-assert sanitize(tokens) == ["Ann", "left"] and len(TextField(tokens)) == 2
-with pytest.raises(Exception, match="must be passed Tokens"):
-    TextField(["Ann"])
-layer, metric = ActivationLayer(2, 3, "relu"), Auc()
-assert layer(torch.randn(9, 2)).min() >= 0
-metric(torch.tensor([0.1, 0.9]), torch.tensor([0, 1]))
-assert metric.get_metric() == 1
-optimizer = torch.optim.SGD(layer.parameters(), 0.5)
-assert LearningRateScheduler.from_params(Params({"type": "constant"}), optimizer=optimizer).get_values() == [0.5]
-"""
-
-
-def test_loading_puts_off_those_libraries_and_the_rest_of_allennlp_still_works(archive):
-    done = subprocess.run([sys.executable, "-c", AFTER_LOADING, archive], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert "torch" in imported
+    assert not imported & {"allennlp", "spacy", "sklearn", "transformers"}

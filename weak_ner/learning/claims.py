@@ -1,6 +1,7 @@
 """What the sources say of each token. Tokens of which the same is said share a pattern, and are judged together."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,11 @@ class Claims:
                 if claim.is_name:
                     row[[2 * numbers[name] + 2 - claim.begins for name in claim.types if name in numbers]] += 1
         return votes
+
+    def known(self, tag_set: TagSet) -> np.ndarray:
+        """(patterns, types): whether any source that read the sentence knows the type."""
+        known = [np.isin(tag_set.types, list(chain(*sources.values()))) for sources in self.readers]
+        return np.array(known)[[pattern.readers for pattern in self.patterns]]
 
     def _number_tokens(
         self, readers: np.ndarray, starts: np.ndarray, ends: np.ndarray, claims: np.ndarray

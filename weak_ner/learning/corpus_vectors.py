@@ -27,7 +27,7 @@ def start_from_corpus_vectors(model: NetworkCrf, corpus: FlatCorpus, seed: int) 
     for embedder in model.embedders.values():
         if isinstance(embedder, WordEmbedder) and not embedder.found_settings()["pretrained_words"]:
             table, rows = embedder.learned.data, corpus.lexicon.table(embedder.features.index)[word_ids]
-            vectors = _vectors(rows, owners, *table.shape, seed)
+            vectors = _vectors(rows, owners, len(table), embedder.dim, seed)
             found = torch.from_numpy(np.flatnonzero(vectors.any(axis=1)))
             table[found, : vectors.shape[1]] = torch.from_numpy(vectors)[found].to(table) * table.std()
 

@@ -30,7 +30,8 @@ class Settings:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
         tokenizer = Tokenizer.from_settings(saved["tokenizer"])
-        return cls(**saved | {"tokenizer": tokenizer, "embedders": _without_files(saved["embedders"])})
+        parsed: dict[str, Any] = {"tokenizer": tokenizer, "embedders": _without_files(saved["embedders"])}
+        return cls(**saved | parsed)
 
 
 def _without_files(embedders: dict[str, Part]) -> dict[str, Part]:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from weak_ner.network.embedders import Embedder, look_up
 from weak_ner.network.fast_cpu.fixed_point import allow_fixed_point
+from weak_ner.network.features import PieceFeatures
 from weak_ner.network.hugging_face import load_pretrained, piece_features, read_pieces
 
 FOLDER = "encoder"  # of a saved model: the tokeniser and the configuration
@@ -32,6 +33,8 @@ class TransformerEmbedder(Embedder):
     `pretrained_file` is a model's name on the Hub, or its folder. Without it, the encoder is built from what `save`
     left in `saved_in`, and its weights are still to be loaded.
     """
+
+    features: PieceFeatures
 
     def __init__(self, pretrained_file: str | None = None, saved_in: Path | None = None) -> None:
         super().__init__()

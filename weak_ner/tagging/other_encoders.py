@@ -36,7 +36,7 @@ def build_encoder(part: Part, input_size: int) -> Encoder:
     from allennlp.modules import Seq2SeqEncoder
 
     try:
-        sizes = {"input_size": input_size, "input_dim": input_size}
+        sizes: dict[str, Any] = {"input_size": input_size, "input_dim": input_size}
         return _Wrapped(Seq2SeqEncoder.from_params(Params(copy.deepcopy(part)), **sizes))
     except ConfigurationError as error:
         raise ValueError(f"the encoder is none of {', '.join(ENCODERS)}, and AllenNLP says: {error}") from error

@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from weak_ner.learning.reliability.measurement import Measurement, measure
 from weak_ner.learning.reliability.rates import describe, source_rates
 
 MIN_DOUBT = 0.1  # with less, a claim is simply right: a model that starts out all `O` could settle in a small doubt
-FIRM_SHARE = 0.2  # of the sentences, drawn anew each epoch: those whose believed names are taken as certain
+FIRM_BATCHES = 200  # the first, in which each believed name is taken as certain
+MAX_MISSED = 0.95  # nearer to 1, only gold would keep a model from calling every word a name
 NEARLY_NEVER = 1e-6  # leaves a path where neighbouring tokens' claims do not fit together
 
 logger = logging.getLogger(__name__)
@@ -23,24 +25,32 @@ class SourcesAsEvidence(MaskEdit):
     """A claimed tag counts by the probability that it is right. Where there is no claim, `O` counts by 1, and a name by
     the share of its type that the sources miss. `missed` replaces that estimate.
 
-    Gold shows `O` better than silence does, so that share rises to 1 as gold nears `enough_gold` of the tokens.
+    Gold shows `O` better than silence does, so that share rises to 1 as gold nears `enough_gold` of the tokens, except
+    where a source says outright that there is no name.
     """
 
     def __init__(self, missed: float | None = None, enough_gold: float = 0.2) -> None:
         self._missed, self._enough_gold = missed, enough_gold
+        self._batches = 0
 
     def prepare(self, run: Run) -> None:
         self._pattern_ids = run.corpus.pattern_ids
         measurement = run.once("sources", partial(_measure_aloud, run))
-        self._weights, self._tags = run.once(self, partial(self._weigh, run.corpus, measurement))
+        self._weights, self._tags = run.once(
+            ("mask", self._missed, self._enough_gold), partial(self._weigh, run.corpus, measurement)
+        )
 
     def _weigh(self, corpus: FlatCorpus, measurement: Measurement) -> tuple[np.ndarray, np.ndarray]:
         """For each pattern: (tags,) its mask, and the name tag that is likelier than `O`, if there is one."""
-        missed, votes = measurement.missed, measurement.votes
+        missed, votes = measurement.may_be_missed, measurement.votes
+        is_known = corpus.claims.known(corpus.tag_set)
         if self._missed is not None:
-            missed = np.where(missed < 1, self._missed, 1)
+            missed = np.where(is_known, self._missed, 1)
+        elif not corpus.gold.any():
+            missed = np.where(is_known, missed.clip(max=MAX_MISSED), 1)
         gold_share = corpus.lengths[corpus.gold].sum() / corpus.lengths.sum()
-        missed = 1 - (1 - missed) * max(0.0, 1 - gold_share / self._enough_gold)
+        is_denied = np.array([any(claim.outside for claim in one.claims) for one in corpus.claims.patterns])
+        missed = 1 - (1 - missed) * np.maximum(is_denied, 1 - gold_share / self._enough_gold)[:, None]
         beliefs = measurement.beliefs
         beliefs = beliefs * (beliefs >= MIN_DOUBT * beliefs.max(axis=1, keepdims=True))
         # A type begins here as often as the votes for it say, or, if it has none, as those for any type.
@@ -59,10 +69,18 @@ class SourcesAsEvidence(MaskEdit):
         weak = ~training.gold
         patterns = self._pattern_ids[training.batch.places[weak]]
         allowed, tags = self._weights[patterns], self._tags[patterns]
-        # A model that starts out all `O` learns next to nothing from a name that may be `O`, and would stay so.
-        firm = (tags > 0) & (random.random((len(tags), 1)) < FIRM_SHARE)
-        allowed[firm] = np.where(np.arange(allowed.shape[2]) == tags[firm, None], 1, allowed[firm].clip(max=NEARLY_NEVER))
+        if self._batches < FIRM_BATCHES:
+            # A new model says `O` everywhere. It would learn next to nothing from a name that may be `O`, and stay so.
+            firm = np.where(np.arange(allowed.shape[2]) == tags[..., None], 1, allowed.clip(max=NEARLY_NEVER))
+            allowed[tags > 0] = firm[tags > 0]
         training.allowed[weak], training.tags[weak] = allowed, tags
+        self._batches += 1
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"batches": self._batches}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._batches = state["batches"]
 
 
 def _measure_aloud(run: Run) -> Measurement:

@@ -1,5 +1,6 @@
 """Augmentation: labelled names change places with others of the same type and length."""
 
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -34,8 +35,9 @@ class NameSwapping(MaskEdit):
 
 def _pools(run: Run) -> Pools:
     """The names that training believes in."""
-    corpus, names, random = run.corpus, set(), np.random.default_rng(run.seed)
-    edits = [run.unknown, CaseEvidence()] if run.unknown and not corpus.gold.all() else []
+    corpus, random = run.corpus, np.random.default_rng(run.seed)
+    names: set[tuple[int, tuple[int, ...]]] = set()
+    edits = [copy(run.unknown), CaseEvidence()] if run.unknown and not corpus.gold.all() else []
     for edit in edits:
         edit.prepare(run)
     for batch in corpus.sample():

@@ -47,7 +47,7 @@ class SelfTraining(MaskEdit):
         sure = (teacher.crf.marginals(emissions, batch.present, allowed).numpy() * chosen).sum(
             axis=2
         ) >= self._threshold
-        overruled = (training.allowed * chosen).sum(axis=2) == 0
+        overruled = doubted[:, :, 0] & ((training.allowed * chosen).sum(axis=2) < self._doubt)
         training.allowed = np.where(
             sure[:, :, None], chosen, np.maximum(training.allowed, chosen * overruled[:, :, None])
         )

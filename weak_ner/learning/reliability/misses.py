@@ -4,31 +4,33 @@ Suppose they label 1,000 tokens as PER. Take the 1,000 tokens that look most lik
 have no label, the sources miss about three in ten.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from weak_ner.learning.claims import Claims
-from weak_ner.learning.reliability.trust import top
 from weak_ner.network.batch import Numbering
 
-MAX_MISSED = 0.95  # nearer to 1, nothing would keep a model from calling every word a name
 PRIOR_TOKENS = 30  # what the witness's estimate is worth, beside gold tokens of that type
+UNSEEN = 2  # the most names of unseen kinds that are allowed for, for each missed name that the witness sees
 
 
 class Silences:
     """The patterns that have no name, in groups: by who read the sentence, and who of them said "no name here".
 
     A model's `O` hides fewer names than its "I am not sure", and a file that nobody labelled hides them all.
+    An estimate is (patterns, types): how much likelier a name is to get this pattern's silence than an `O` is.
     """
 
-    def __init__(self, claims: Claims, is_silent: np.ndarray, tokens: np.ndarray) -> None:
-        """is_silent: (patterns,). tokens: (tokens,), their patterns."""
+    def __init__(self, claims: Claims, known: np.ndarray, is_silent: np.ndarray, tokens: np.ndarray) -> None:
+        """known: (patterns, types). is_silent: (patterns,). All tokens are given as their patterns."""
         numbers = Numbering()
         keys = (
             (one.readers, frozenset(claim.source for claim in one.claims if claim.outside)) for one in claims.patterns
         )
         self._groups = np.fromiter(map(numbers.__getitem__, keys), np.int64)
         self._readers = np.array([pattern.readers for pattern in claims.patterns])
-        self._is_silent, self._tokens = is_silent, tokens
+        self._known, self._is_silent = known, is_silent
         in_group, read_alike = self._count(tokens[is_silent[tokens]])
         self._share = (in_group + 1) / (read_alike + 1)  # of the silent tokens that the same sources read
 
@@ -38,13 +40,26 @@ class Silences:
         in_group = np.bincount(self._groups[tokens], self._is_silent[tokens], size)
         return in_group[self._groups], np.bincount(self._readers[tokens], minlength=size)[self._readers]
 
-    def missed(self, opinions: np.ndarray, labelled: float, gold: np.ndarray) -> np.ndarray:
-        """(patterns,): how much likelier a name of one type is to get this pattern's silence than an `O` is.
+    def missed(self, names: Sequence[np.ndarray], prior: np.ndarray | float = 1.0, weight: float = 1) -> np.ndarray:
+        """From the tokens that are in `names` of each type, and a `prior` that is worth `weight` tokens."""
+        in_group, read_alike = np.stack([self._count(tokens) for tokens in names], axis=2)
+        estimate = (in_group / self._share[:, None] + weight * prior) / (read_alike + weight)
+        return np.where(self._known, np.minimum(estimate, 1), 1)
 
-        opinions: (tokens,), of that type. labelled: how many tokens have it. gold: the patterns of gold tokens of it.
-        """
-        in_group, read_alike = self._count(self._tokens[top(opinions, labelled)])
-        estimate = (in_group + self._share) / (read_alike + 1.5)
-        in_group, read_alike = self._count(gold)
-        estimate = (in_group + PRIOR_TOKENS * estimate) / (read_alike + PRIOR_TOKENS)
-        return np.minimum(estimate / self._share, MAX_MISSED)
+    def correct_by_gold(self, missed: np.ndarray, gold_names: Sequence[np.ndarray]) -> np.ndarray:
+        return self.missed(gold_names, missed, PRIOR_TOKENS)
+
+
+def allow_for_unseen_kinds(missed: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The witness knows only the kinds of name that the sources label, so its estimate is too low where they miss a
+    whole kind, as a wiki's links miss the people who have no page. Such a type has few labels.
+
+    So more names are taken to be missed, in proportion to those that the witness sees missed, and each type gets them
+    by how far its `labels` (types,) fall short of the commonest type's. Sources that miss little are hardly affected.
+    """
+    is_measured, labels = missed < 1, labels + 1
+    odds = np.divide(missed, 1 - missed, out=np.zeros_like(missed), where=is_measured)
+    shortfall = (labels.max() - labels) * is_measured
+    total = np.maximum(shortfall.sum(axis=1), is_measured @ labels).clip(min=1)
+    odds += UNSEEN * (odds @ labels / total)[:, None] * shortfall / labels
+    return np.where(is_measured, odds / (1 + odds), 1)

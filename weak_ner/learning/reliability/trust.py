@@ -16,8 +16,6 @@ from sklearn.linear_model import LogisticRegression
 
 from weak_ner.learning.claims import Pattern
 
-POWER = 1.0
-FREEDOM = 1.0
 BEST_SHARE = 0.5  # of the tokens that are claimed for a type: those with the best claims, which are taken to be right
 SUREST_SHARE = 0.25  # of a class's tokens: those of which the witness is so sure that it is taken to be right
 PRIOR_TOKENS = 4  # what a pattern's estimate is worth, beside gold tokens with that pattern
@@ -38,24 +36,21 @@ def _features(pattern: Pattern) -> dict[str, float]:
     return features
 
 
-def believe(patterns: Sequence[Pattern], shares: np.ndarray, tokens: np.ndarray, words: np.ndarray, opinions: np.ndarray) -> np.ndarray:
+def believe(patterns: Sequence[Pattern], shares: np.ndarray, tokens: np.ndarray, opinions: np.ndarray) -> np.ndarray:
     """(patterns, classes): each class's probability.
 
     shares: (patterns, classes), of the votes. tokens: (tokens,), their patterns. opinions: (tokens, classes).
-    The witness errs alike on all tokens of one of the `words` (tokens,), so these count as few.
     """
     counts, beliefs = np.bincount(tokens, minlength=len(patterns)), shares.copy()
-    _, pairs, repeats = np.unique(words.astype(np.int64) << 32 | tokens, return_inverse=True, return_counts=True)
-    weights = repeats[pairs] ** -POWER
     features = DictVectorizer().fit_transform([_features(pattern) or {"": 1.0} for pattern in patterns])
     for kind in range(1, shares.shape[1]):
         claimed = np.flatnonzero(shares[:, kind])
         recognised = top(opinions[:, kind], counts @ shares[:, kind])
-        hits = np.bincount(tokens[recognised], weights[recognised], len(patterns))[claimed]
-        misses = (np.bincount(tokens, weights, len(patterns))[claimed] - hits).round(6)
+        hits = np.bincount(tokens[recognised], minlength=len(patterns))[claimed]
+        misses = counts[claimed] - hits
         if not hits.any() or not misses.any():
             continue
-        regression = LogisticRegression(C=FREEDOM, max_iter=1000, tol=1e-6)
+        regression = LogisticRegression(max_iter=1000, tol=1e-6)
         regression.fit(features[np.tile(claimed, 2)], np.repeat([1, 0], len(claimed)), np.concatenate([hits, misses]))
         rates = regression.predict_proba(features[claimed])[:, 1]
         by_token = np.repeat(rates, counts[claimed])
@@ -66,17 +61,20 @@ def believe(patterns: Sequence[Pattern], shares: np.ndarray, tokens: np.ndarray,
     return beliefs
 
 
-def allow_for_slips(beliefs: np.ndarray, tokens: np.ndarray, opinions: np.ndarray) -> np.ndarray:
+def allow_for_slips(beliefs: np.ndarray, tokens: np.ndarray, words: np.ndarray, opinions: np.ndarray) -> np.ndarray:
     """Even the best claims are wrong as often as they contradict the witness where it is surest.
 
     This finds the mistakes that a source makes now and then. Those that it always makes, the witness has learned too.
+    The witness errs alike on all tokens of a word, so those of the `words` (tokens,) that have one label count as one.
     """
     labels = beliefs.argmax(axis=1)[tokens]
+    _, pairs, repeats = np.unique(words.astype(np.int64) << 32 | labels, return_inverse=True, return_counts=True)
     sizes = np.bincount(labels, minlength=beliefs.shape[1])
     origins = np.zeros((len(sizes), len(sizes)))  # of the tokens believed to be of one class, the share of each other
     for kind in np.flatnonzero(sizes * SUREST_SHARE >= 1):
-        surest = labels[top(opinions[:, kind], SUREST_SHARE * sizes[kind])]
-        origins[:, kind] = np.bincount(surest, minlength=len(sizes)) / len(surest) * sizes[kind] / np.maximum(sizes, 1)
+        surest = top(opinions[:, kind], SUREST_SHARE * sizes[kind])
+        slips = np.bincount(labels[surest], 1 / repeats[pairs[surest]], len(sizes))
+        origins[:, kind] = slips / SUREST_SHARE / np.maximum(sizes, 1)
     origins[0] = 0  # what the sources miss is measured apart
     np.fill_diagonal(origins, 0)
     origins /= np.maximum(2 * origins.sum(axis=1, keepdims=True), 1)  # a type is what most of its labels say it is

@@ -60,7 +60,7 @@ def _spell(cnn: CharacterCnn, ids: Tensor, lengths: Tensor) -> Tensor:
     # In place of a mask, a short word's last window is repeated.
     starts = torch.minimum(torch.arange(ids.shape[1] - len(responses) + 1), lengths[:, None] - len(responses))
     first, *others = (look_up(table, ids.gather(1, starts + offset)) for offset, table in enumerate(responses))
-    return torch.tanh(sum(others, first).amax(dim=1) + cnn.convolution.bias)
+    return torch.tanh(sum(others, first).amax(dim=1) + cast(Tensor, cnn.convolution.bias))
 
 
 def _recur(rnn: nn.RNNBase, packed: PackedSequence) -> tuple:

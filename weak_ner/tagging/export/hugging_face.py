@@ -48,7 +48,7 @@ def write_classifier(model: NetworkCrf, folder: Path, name: str) -> None:
         classifier.classifier.load_state_dict({key: one / model.crf.temperature for key, one in head.items()})
         with torch.no_grad():
             logits = read_pieces(classifier, pieces, lengths).flatten(0, 1)[firsts]
-            is_same = (logits - model.emissions(batch) / model.crf.temperature).abs().max() < TOLERANCE
+            is_same = (logits - model.emissions(batch) / model.crf.temperature).abs().max().item() < TOLERANCE
     except (AttributeError, RuntimeError, ValueError):
         is_same = False
     if not is_same:

@@ -18,7 +18,7 @@ def round_weights(model: onnx.ModelProto, products: bool) -> onnx.ModelProto:
     """
     graph = model.graph
     matrices = {one.name: one for one in graph.initializer if len(one.dims) == 2 and one.data_type == one.FLOAT}
-    added = {"int8.step": np.array(1 / 127, np.float32), "int8.zero": np.array(128, np.uint8)}
+    added: dict[str, np.ndarray] = {"int8.step": np.array(1 / 127, np.float32), "int8.zero": np.array(128, np.uint8)}
     nodes: dict[str, onnx.NodeProto] = {}  # by output, so that an input to several layers is rounded once
 
     def add(kind: str, inputs: list[str], output: str, **attributes: object) -> str:
