@@ -57,6 +57,12 @@ def test_allennlp_evaluates_and_predicts_with_each_format(sample, corpus_file, r
     assert json.loads(out.read_text()) == weak_ner.load(sample).tag("Ann Lee left Oslo")
 
 
+def test_an_archive_opens_with_training_keys_that_are_gone(corpus_file, run_allennlp, tmp_path):
+    unknown = {"unknown": {"type": "evidence", "balance": False, "min_reach": 0}}
+    path = edited(OLD_SAMPLE, "config.json", lambda old: old["dataset_reader"].update(unknown), tmp_path / "old.tgz")
+    assert run_allennlp("evaluate", path, corpus_file("Ann/B-PER")) is None
+
+
 def test_a_newer_format_is_refused_by_name(tmp_path, corpus_file, run_weak_ner, run_allennlp):
     newer = {"format": ARCHIVE_FORMAT + 1, "a_later_option": True}
     path, corpus = edited(SAMPLE, SETTINGS, lambda old: old.update(newer), tmp_path / "new.tgz"), corpus_file("a/O")

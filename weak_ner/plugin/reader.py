@@ -3,11 +3,11 @@
 import logging
 import os
 from collections.abc import Iterator
-from functools import partial
-from typing import Any, Optional
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
-from allennlp.common import Params
+from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from overrides import overrides
@@ -58,7 +58,7 @@ class WeakCorpusReader(DatasetReader):
 
     def __init__(
         self,
-        unknown: Optional[MaskEdit] = None,  # noqa: UP045 (AllenNLP builds no `X | None`)
+        unknown: Lazy[MaskEdit] = Lazy(Free),  # noqa: B008 (it holds no state)
         min_confidence: float = MIN_CONFIDENCE,
         min_coverage: float = MIN_COVERAGE,
         language: str | None = None,
@@ -73,7 +73,7 @@ class WeakCorpusReader(DatasetReader):
         offset_unit: str | None = None,
     ) -> None:
         super().__init__()
-        self.unknown = unknown or Free()
+        self._unknown = unknown
         self._thresholds = np.float32(min_confidence), np.float32(min_coverage)
         self._language = language
         self._characters = characters
@@ -83,6 +83,11 @@ class WeakCorpusReader(DatasetReader):
             self.reading = ReadingOptions(
                 format, encoding, tag_column, text_column, tuple(class_names or ()), offset_unit, skip_bad_rows, own
             )
+
+    @cached_property
+    def unknown(self) -> MaskEdit:
+        """Built only for training, so that an archive opens whatever keys its release gave the edit."""
+        return self._unknown.construct()
 
     def read_flat(self, data_path: Any, for_training: bool = False) -> FlatCorpus:
         shown = partial(tqdm, bar_format="Reading: {n:,} sentences", delay=1, leave=False, disable=None)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 
 from weak_ner.crf import MaskedCrf
@@ -20,7 +21,7 @@ OUTSIDE, BEGIN, INSIDE = [1, 0, 0], [0, 1, 0], [0, 0, 1]
 
 def edited(data_path, policy=None, revision=None, model=None, rows=(0,), batches=0):
     policy, random = policy or SourcesAsEvidence(missed=1), np.random.default_rng(0)
-    loader = TrainingBatches(WeakCorpusReader(policy), data_path)
+    loader = TrainingBatches(WeakCorpusReader(Lazy(lambda: policy)), data_path)
     loader.index_with(Vocabulary.from_instances(loader.iter_instances()))
     run, training = Run(loader.corpus, model, 0, unknown=policy), TrainingBatch.of(loader.corpus, np.array(rows))
     policy.load_state_dict({"batches": batches})

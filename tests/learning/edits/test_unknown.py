@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 
 from weak_ner.learning.edits.contract import Run, TrainingBatch
@@ -14,7 +15,7 @@ ONLY_O, ANY = [1, 0, 0, 0, 0], [1, 1, 1, 1, 1]  # O, B-LOC, I-LOC, B-PER, I-PER
 
 
 def load(data_path, policy, kind=TrainingBatches):
-    loader = kind(WeakCorpusReader(policy), data_path)
+    loader = kind(WeakCorpusReader(Lazy(lambda: policy)), data_path)
     loader.index_with(Vocabulary.from_instances(loader.iter_instances()))
     policy.prepare(Run(loader.corpus, None, 0))
     return loader

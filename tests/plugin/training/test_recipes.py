@@ -99,6 +99,7 @@ def test_allennlps_own_loader_and_trainer_can_train_the_model(small_config, trai
     [
         ("{ model+: { dropuot: 0.1 } }", "dropuot"),
         ("{ model+: { dropout: 'half' } }", "dropout to be numeric"),
+        ("{ dataset_reader+: { unknown: { type: 'evidence', min_reach: 0 } } }", "min_reach"),
         ("{ optimizer+:: { lr: 1e38 } }", "diverged"),
     ],
 )
