@@ -23,6 +23,7 @@
   dataset_reader+: { unknown: { type: 'evidence' } },
 
   case_evidence:: [{ type: 'case_evidence' }],
+  partial_matches:: [{ type: 'partial_matches' }],
   name_swapping:: sized([{ type: 'name_swapping', rate: 0.4 }], []),
   short_forms:: sized([{ type: 'short_forms', rate: 0.15 }], []),
   // A pretrained encoder knows enough to overrule weak labels, and to teach itself without gold. A BiLSTM does not.
@@ -35,12 +36,12 @@
     gold_share: 0.5,
     max_epoch_tokens: $.max_epoch_tokens,
     batch_size: 32,
-    revisions: $.case_evidence + $.name_swapping + $.short_forms,
+    revisions: $.case_evidence + $.partial_matches + $.name_swapping + $.short_forms,
   } + sized({ updates: 2400, min_epochs: 3, epochs: 30 }, { updates: 600, min_epochs: 2, epochs: 4, decay: true }),
   self_training:: $.joint + {
     name: 'self-training',
     needs: sized(['gold', 'weak'], ['weak']),
-    revisions: $.case_evidence + [$.teacher] + $.name_swapping,
+    revisions: $.case_evidence + $.partial_matches + [$.teacher] + $.name_swapping,
     learning_rate: 0.6,
     decay: true,
   } + sized({ updates: 1200, min_epochs: 2, epochs: 15 }, { updates: 400, min_epochs: 1, epochs: 5 }),

@@ -170,6 +170,7 @@ def own_names(data, out):
 LEVERS = {  # how to take each one out, and the sets that it applies to
     "weighted unknowns": ("{ dataset_reader+: { unknown: { type: 'outside' } } }", ("EC", "Setswana", "Wikigold")),
     "corpus vectors": ("{ schedule+:: { corpus_vectors: false } }", ("Setswana", "Wikigold")),
+    "partial matches": ("{ partial_matches:: [] }", ("Setswana", "Wikigold")),
     "short forms": ("{ short_forms:: [] }", ("Setswana", "Wikigold")),
     "case evidence": ("{ case_evidence:: [] }", ("Setswana", "Wikigold")),
     "name swapping": ("{ name_swapping:: [] }", ("EC", "Setswana", "Wikigold")),

@@ -11,6 +11,7 @@ from weak_ner.learning.edits.case_evidence import CaseEvidence
 from weak_ner.learning.edits.contract import Run, TrainingBatch
 from weak_ner.learning.edits.evidence import FIRM_BATCHES, SourcesAsEvidence
 from weak_ner.learning.edits.name_swapping import NameSwapping
+from weak_ner.learning.edits.partial_matches import PartialMatches
 from weak_ner.learning.edits.self_training import SelfTraining
 from weak_ner.learning.edits.short_forms import ShortForms
 from weak_ner.plugin.loaders import TrainingBatches
@@ -94,3 +95,10 @@ def test_a_short_form_is_a_capitalised_names_last_word(corpus_file):
     training = edited(path, revision=ShortForms(rate=1))
     assert training.batch.to_json() == [["so", "Lee", "took", "folic", "acid"]]
     assert training.allowed[0, 1].tolist() == [0, 0, 0, 1, 0]
+
+
+def test_a_partial_match_may_take_in_the_proper_names_beside_it(corpus_file):
+    path = corpus_file("Then Ada Mae Vale/B-PER Ek met Oslo", "then Bo/B-PER")
+    allowed = edited(path, SourcesAsEvidence(missed=0.25), PartialMatches()).allowed[0].tolist()
+    silent = [1, 0.25, 0.5]
+    assert allowed == [silent, [1, 1, 0.5], [1, 1, 1], [0, 1, 1], [1, 0.25, 1], silent, silent]

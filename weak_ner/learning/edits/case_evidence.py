@@ -9,8 +9,8 @@ from weak_ner.learning.edits.contract import MaskEdit, Run, TrainingBatch
 class CaseEvidence(MaskEdit):
     """Where most labelled names of a type start with a capital, no weak name of that type starts with a common word.
 
-    That is a word in lower case, or a sentence's first word if the corpus mostly writes it in lower case. A weak label
-    that starts with one loses it. For other types, and in scripts without case, this changes nothing.
+    That is punctuation, a word in lower case, or a sentence's first word if the corpus mostly writes it in lower case.
+    A weak label that starts with one loses it. For other types, and in scripts without case, this changes nothing.
     """
 
     def prepare(self, run: Run) -> None:

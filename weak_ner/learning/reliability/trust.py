@@ -18,6 +18,8 @@ from weak_ner.learning.claims import Pattern
 
 BEST_SHARE = 0.5  # of the tokens that are claimed for a type: those with the best claims, which are taken to be right
 SUREST_SHARE = 0.25  # of a class's tokens: those of which the witness is so sure that it is taken to be right
+PRIOR_LABELS = 30  # right ones, beside those that are counted: on a tiny corpus the witness knows nothing
+MAX_SLIPS = 0.4  # a type is what most of its labels say it is
 PRIOR_TOKENS = 4  # what a pattern's estimate is worth, beside gold tokens with that pattern
 
 
@@ -74,10 +76,10 @@ def allow_for_slips(beliefs: np.ndarray, tokens: np.ndarray, words: np.ndarray, 
     for kind in np.flatnonzero(sizes * SUREST_SHARE >= 1):
         surest = top(opinions[:, kind], SUREST_SHARE * sizes[kind])
         slips = np.bincount(labels[surest], 1 / repeats[pairs[surest]], len(sizes))
-        origins[:, kind] = slips / SUREST_SHARE / np.maximum(sizes, 1)
+        origins[:, kind] = slips / SUREST_SHARE / (sizes + PRIOR_LABELS)
     origins[0] = 0  # what the sources miss is measured apart
     np.fill_diagonal(origins, 0)
-    origins /= np.maximum(2 * origins.sum(axis=1, keepdims=True), 1)  # a type is what most of its labels say it is
+    origins /= np.maximum(origins.sum(axis=1, keepdims=True) / MAX_SLIPS, 1)
     return beliefs @ (origins + np.diag(1 - origins.sum(axis=1)))
 
 
