@@ -88,9 +88,10 @@ class WordEmbedder(Embedder):
     def forward(self, ids: Tensor) -> Tensor:
         if not self._has_fixed:
             return look_up(self.learned, ids)
-        count = self.learned.shape[0]
-        learned, fixed = look_up(self.learned, ids.clamp(max=count - 1)), look_up(self.fixed, (ids - count).relu())
-        return torch.where((ids < count).unsqueeze(-1), learned, fixed)
+        is_learned = ids < self.learned.shape[0]
+        learned = look_up(self.learned, ids * is_learned.long())
+        fixed = look_up(self.fixed, (ids - self.learned.shape[0]) * (~is_learned).long())
+        return torch.where(is_learned.unsqueeze(-1), learned, fixed)
 
 
 class CharacterCnn(Embedder, Freezable):

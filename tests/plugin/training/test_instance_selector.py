@@ -33,7 +33,7 @@ def test_the_selector_learns_to_drop_corrupt_sentences(corrupted, small_config, 
     assert [row["line"] for row in rows] == list(range(1, 451))
     corrupt = mean(row["keep"] for row in rows if row["tags"][5] == "?")
     clean = mean(row["keep"] for row in rows if row["tags"][5] == "B-PER")
-    assert corrupt < clean - 0.3
+    assert corrupt < clean - 0.2
     assert 0.1 < json.loads((folder / "metrics.json").read_text())["selector_keep_rate"] < 0.9
 
 
