@@ -55,7 +55,7 @@ def found(archive, fixtures, tmp_path_factory):
     environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, start_new_session=True) as host:
         try:
-            return json.loads(host.communicate(timeout=600)[0])
+            return json.loads(host.communicate(timeout=600)[0].splitlines()[-1])
         except subprocess.TimeoutExpired:
             os.killpg(host.pid, signal.SIGKILL)
             raise

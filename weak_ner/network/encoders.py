@@ -73,7 +73,8 @@ class Convolutions(Encoder):
     def __init__(self, input_size: int, hidden_size: int, layers: int, width: int = 3) -> None:
         super().__init__()
         *sizes, self.dim = [input_size] + [hidden_size] * layers
-        self.layers = nn.ModuleList(nn.Conv1d(size, hidden_size, width, padding="same") for size in sizes)
+        padding = width // 2 if width % 2 else "same"  # PyTorch 1.12 cannot export "same"
+        self.layers = nn.ModuleList(nn.Conv1d(size, hidden_size, width, padding=padding) for size in sizes)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         hidden, mask = inputs.transpose(1, 2), mask_of(inputs, lengths)[:, None]  # (batch, features, time)

@@ -56,6 +56,8 @@ def write_classifier(model: NetworkCrf, folder: Path, name: str) -> None:
     classifier.save_pretrained(folder)
     tokenizer = copy.copy(embedder.tokenizer)  # whose limit tells the pipeline where to stride
     tokenizer.model_max_length = embedder.features.window + tokenizer.num_special_tokens_to_add()
+    given = tokenizer.init_kwargs  # older releases of transformers would save this machine's paths among them
+    tokenizer.init_kwargs = {key: value for key, value in given.items() if not key.endswith(("_path", "_file"))}
     tokenizer.save_pretrained(folder)
     card = model_card(model, name, _USAGE, folder, "32-bit floats")
     (folder / "README.md").write_text(f"---\npipeline_tag: token-classification\n---\n\n{card}", "utf-8")
