@@ -127,7 +127,8 @@ def _trace_graphs(model: NetworkCrf, pretrained: str | None, folder: Path) -> No
     if pretrained and isinstance(embedder := embedders[pretrained], TransformerEmbedder):
         if not embedder.tokenizer.is_fast:
             raise InputError("This encoder cannot be exported: its tokeniser needs transformers itself to run.")
-        embedder.tokenizer.backend_tokenizer.save(str(folder / PIECES), pretty=False)
+        pieces = json.loads(embedder.tokenizer.backend_tokenizer.to_str()) | {"truncation": None, "padding": None}
+        (folder / PIECES).write_text(json.dumps(pieces, ensure_ascii=False), "utf-8")
         windows = {name: inputs[f"{pretrained}.{name}"] for name in ("pieces", "lengths")}
         _trace(_Encoder(embedder), windows, folder / ENCODER)
         inputs[f"{pretrained}.pieces"] = torch.zeros(*windows["pieces"].shape, embedder.dim)

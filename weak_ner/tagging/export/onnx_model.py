@@ -47,9 +47,8 @@ class OnnxModel:
         if self._pretrained:
             import tokenizers
 
-            self._pieces = tokenizers.Tokenizer.from_file(str(folder / PIECES))
-            self._pieces.no_truncation()
-            self._pieces.no_padding()
+            pieces = tokenizers.Tokenizer.from_file(str(folder / PIECES))
+            self._pieces = pieces.compile() if hasattr(pieces, "compile") else pieces  # from release 1.0 on
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _loaded_once, (self._folder, self._threads)
@@ -61,7 +60,7 @@ class OnnxModel:
         return self._graphs[key]
 
     def _split(self, words: list[str]) -> list[list[int]]:
-        return [self._pieces.encode([word], is_pretokenized=True, add_special_tokens=False).ids for word in words]
+        return [self._pieces.encode(word, add_special_tokens=False).ids for word in words]
 
     def emissions(self, batch: Batch) -> np.ndarray:
         """(batch, time, tags): logits, already divided by the temperature."""

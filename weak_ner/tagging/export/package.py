@@ -70,7 +70,7 @@ def write_package(model: NetworkCrf, folder: Path, name: str, int8: bool = False
     _write_module(_INIT, folder / name / "__init__.py", folder / name)
     # Another release of sentencex may cut sentences elsewhere, and an older one of tokenizers may not read the file.
     dependencies = ["numpy", "onnxruntime>=1.16", "regex", f"sentencex=={version('sentencex')}"]
-    dependencies += [f"tokenizers>={version('tokenizers')}"] * (files / PIECES).exists()
+    dependencies += [f"tokenizers>={version('tokenizers')},<2"] * (files / PIECES).exists()
     (folder / "pyproject.toml").write_text(_PROJECT.format(name=name, dependencies=dependencies).replace("'", '"'))
     weights = "rounded to 8-bit integers" if int8 else "32-bit floats"
     (folder / "README.md").write_text(model_card(model, name, _USAGE.format(name=name), files, weights), "utf-8")
