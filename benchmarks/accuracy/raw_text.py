@@ -49,7 +49,15 @@ def _of_text(tagger, texts):
     return _of_entities(result["entities"] for result in tagger.tag(texts))
 
 
-def _exports(model, texts, folder):
+def _of_spaced(classifier, sentences, offsets):
+    """The pipeline's names in the tokens joined by spaces, at their places in the typed text."""
+    spaced = [" ".join(one.tokens) for one in sentences]
+    for row, start, end, label in _of_entities(classifier(spaced), "entity_group"):
+        first, last = spaced[row][: start + 1].count(" "), spaced[row][:end].count(" ")
+        yield row, offsets[row][first][0], offsets[row][last][1], label
+
+
+def _exports(model, sentences, texts, offsets, folder):
     from transformers import pipeline
 
     from weak_ner.tagging.export.hugging_face import write_classifier
@@ -63,6 +71,7 @@ def _exports(model, texts, folder):
     write_classifier(model, folder / "classifier", "classifier")
     classifier = pipeline("token-classification", str(folder / "classifier"), aggregation_strategy="first")
     yield "Text, transformers' pipeline", _of_entities(classifier(texts), "entity_group")
+    yield "Tokens joined by spaces, transformers' pipeline", set(_of_spaced(classifier, sentences, offsets))
 
 
 def main():
@@ -81,7 +90,7 @@ def main():
     }
     if arguments.exports:
         with tempfile.TemporaryDirectory() as folder:
-            found.update(_exports(tagger.model, list(texts), Path(folder)))
+            found.update(_exports(tagger.model, sentences, list(texts), offsets, Path(folder)))
     else:
         tagger.tokenizer = replace(tagger.tokenizer, conventions=None)
         found["Text, without the corpus's conventions"] = _of_text(tagger, texts)

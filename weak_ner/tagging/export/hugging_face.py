@@ -24,6 +24,7 @@ tagger("One text, or a list of them.")
 ```
 
 Only each word's first piece was trained, hence `"first"`. Without `stride`, the pipeline cuts off long texts.
+With encoders such as RoBERTa it takes punctuation for part of the word before, so put spaces around punctuation.
 {WITHOUT_CRF} The scores below are with the CRF."""
 
 
