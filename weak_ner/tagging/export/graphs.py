@@ -56,11 +56,11 @@ def _attend(layer: nn.MultiheadAttention, inputs: Tensor, *_: Tensor, key_paddin
 
 def _spell(cnn: CharacterCnn, ids: Tensor, lengths: Tensor) -> Tensor:
     """The character convolution as sums of table rows, which ONNX Runtime computes in under half the time."""
-    responses = cnn.embedding @ cnn.convolution.weight.permute(2, 1, 0)  # (width, alphabet, filters)
+    responses, bias = cnn.prepare_weights()  # (width, alphabet, filters)
     # In place of a mask, a short word's last window is repeated.
     starts = torch.minimum(torch.arange(ids.shape[1] - len(responses) + 1), lengths[:, None] - len(responses))
     first, *others = (look_up(table, ids.gather(1, starts + offset)) for offset, table in enumerate(responses))
-    return torch.tanh(sum(others, first).amax(dim=1) + cast(Tensor, cnn.convolution.bias))
+    return torch.tanh(sum(others, first).amax(dim=1) + cast(Tensor, bias))
 
 
 def _recur(rnn: nn.RNNBase, packed: PackedSequence) -> tuple:
