@@ -5,10 +5,16 @@
   local is_frozen = $.pretrained_encoder != null && !$.fine_tune,
   // The last layers of an encoder serve the task that it was pretrained on.
   local frozen = if !is_frozen then {} else {
-    transformer: { type: 'frozen_transformer', pretrained_file: $.pretrained_encoder, depth: 0.84, dropout: 0.4 },
+    transformer: {
+      type: 'frozen_transformer',
+      pretrained_file: $.pretrained_encoder,
+      depth: 0.84,
+      layers: 3,
+      dropout: 0.4,
+    },
   },
   local is_new = $.start_from == null,
-  local shortened = if is_new then {} else { updates: std.ceil(super.updates / 5), min_epochs: 1, decay: true },
+  local shortened = if is_new then {} else { updates: std.ceil(super.updates / 6), min_epochs: 1, decay: true },
 
   network:: {
     embedders: frozen {

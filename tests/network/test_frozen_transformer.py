@@ -67,6 +67,17 @@ def test_only_the_lower_layers_are_loaded(bert):
     assert len(FrozenTransformer(bert, depth=0.84).encoder.encoder.layer) == 5
 
 
+def test_every_second_layer_from_the_top_is_summed(bert):
+    config = json.loads(open(f"{bert}/config.json").read()) | {"num_hidden_layers": 5}  # noqa: SIM115
+    with open(f"{bert}/config.json", "w") as file:
+        json.dump(config, file)
+    embedder = FrozenTransformer(bert, layers=2).eval()
+    pieces, lengths, _ = map(torch.from_numpy, embedder.features(Batch.of([["Ann", "left"]])))
+    states = embedder.encoder(pieces, output_hidden_states=True).hidden_states
+    expected = sum(torch.nn.functional.layer_norm(states[layer], [embedder.width]) for layer in (3, 5))
+    torch.testing.assert_close(embedder.read(pieces, lengths), expected)
+
+
 @pytest.mark.parametrize(("by_character", "expected"), [(False, [1, 7, 2, 6]), (True, [7, 4, 6])])
 def test_words_written_without_a_space_get_none(by_character, expected):
     pieces = {"买": [1, 7], "a": [2], ",": [3]}  # 1 is a bare space, and 2 and 3 begin with one
@@ -97,12 +108,12 @@ def test_a_cpu_run_freezes_the_encoder_and_can_distil_and_export(bert, corpus_fi
     model, small = load_model(run / "model.tar.gz"), load_model(run / "small.tar.gz")
     pretrained = FrozenTransformer(bert).encoder.embeddings.word_embeddings.weight
     assert torch.equal(model.network.frozen.encoder.embeddings.word_embeddings.weight, pretrained)
-    assert model.network.frozen.share < 0.4  # each letter is a piece
+    assert model.network.frozen.fluency < 0.4  # each letter is a piece
     assert not small.network.frozen and small.settings.facts["training"]["sentences"] == 85
     batch = Batch.of([text.split()])
     with torch.no_grad():
-        for view in ("own", "pretrained"):
-            assert model.decode(model.emissions(batch, view), batch).tolist() == [[3, 0, 1]]
+        for scores in (model.emissions(batch, "own"), *model.emissions(batch, "pretrained").chunk(2, dim=2)):
+            assert model.decode(scores, batch).tolist() == [[3, 0, 1]]
     write_model(model, tmp_path / "exported", False)
     for tagger in (Tagger(OnnxModel(tmp_path / "exported")), weak_ner.load(run / "small.tar.gz")):
         assert tagger.tag(text)["tags"] == ["B-PER", "O", "B-LOC"]

@@ -18,19 +18,19 @@ from weak_ner.network.transformer import TransformerEmbedder, bfloat16, has_bflo
 from weak_ner.network.windows import piece_groups
 
 SAMPLE_TOKENS = 3000  # from which the states' mean and spread are taken
-MAX_SHARE = 0.8
 LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
 class FrozenTransformer(TransformerEmbedder):
-    """A word's vector is the sum of its first and last piece's states, standardised and projected to `dim`.
+    """A word's vector is the sum of its first and last piece's states, summed over `layers` and standardised.
 
-    It is not joined with the other embedders. It has a BiLSTM of `hidden_size` to itself, as the network's second view.
+    It is not joined with the other embedders. It is projected to `dim` for each of two heads of `hidden_size`, which
+    are the network's second view.
     """
 
     mean: Tensor
     scale: Tensor
-    share: Tensor  # of the network's scores
+    fluency: Tensor  # words for each piece: an encoder that lacks the language cuts its words into many
 
     def __init__(
         self,
@@ -38,17 +38,18 @@ class FrozenTransformer(TransformerEmbedder):
         saved_in: Path | None = None,
         depth: float = 1.0,
         by_character: bool = False,
+        layers: int = 1,
         dim: int = 64,
         dropout: float = 0.0,
-        hidden_size: int = 48,
+        hidden_size: int = 96,
     ) -> None:
         super().__init__(pretrained_file, saved_in, depth, True, by_character)
         self.encoder.requires_grad_(False)
-        self.dim, self.hidden_size, self._dropout = dim, hidden_size, dropout
-        self.projection = nn.Linear(self.width, dim)
+        self.layers, self.dim, self.hidden_size, self._dropout = layers, 2 * dim, hidden_size, dropout
+        self.projection = nn.Linear(self.width, self.dim)
         self.register_buffer("mean", torch.zeros(self.width))
         self.register_buffer("scale", torch.ones(self.width))
-        self.register_buffer("share", torch.tensor(MAX_SHARE))
+        self.register_buffer("fluency", torch.tensor(1.0))
         self._cache: StateCache | None = None
 
     def train(self, mode: bool = True) -> Any:
@@ -60,7 +61,8 @@ class FrozenTransformer(TransformerEmbedder):
         """The encoder is known by a sample of each of its weights. A pooler is never used, and may be drawn anew."""
         weights = (one.flatten() for name, one in self.encoder.named_parameters() if not name.startswith("pooler."))
         if self.mean.device == CPU:
-            self._cache = StateCache(b"".join(one[:: len(one) // 4096 + 1].numpy().tobytes() for one in weights))
+            samples = (one[:: len(one) // 4096 + 1].numpy().tobytes() for one in weights)
+            self._cache = StateCache(b"".join([*samples, b"%d" % self.layers]))
 
     @torch.no_grad()
     def observe(self, batches: Iterable[Batch]) -> None:
@@ -74,8 +76,7 @@ class FrozenTransformer(TransformerEmbedder):
             pieces, lengths, ends = (torch.from_numpy(one).to(self.mean.device) for one in self.features(some))
             vectors.append(self._pooled(self.read(pieces, lengths), ends)[torch.from_numpy(some.present)])
             piece_count += int(lengths.sum()) - len(lengths) * len(self.features.before + self.features.after)
-        # An encoder that lacks the language cuts its words into many pieces, and counts for less.
-        self.share.fill_(min(MAX_SHARE, sum(map(len, vectors)) / piece_count))
+        self.fluency.fill_(sum(map(len, vectors)) / piece_count)
         spread, self.mean = torch.std_mean(torch.cat(vectors), dim=0, unbiased=False)
         self.scale = 1 / spread.clamp(min=float(spread.mean()) / 100 + 1e-3)
 
@@ -95,12 +96,14 @@ class FrozenTransformer(TransformerEmbedder):
         with bfloat16(CPU):
             for rows in map(lacking.__getitem__, piece_groups(lengths[lacking])):
                 own = pieces[rows, : lengths[rows].max()], lengths[rows]
-                states = read_pieces(self.encoder.eval(), *map(torch.from_numpy, own))
+                states = read_pieces(
+                    self.encoder.eval(), torch.from_numpy(own[0]), torch.from_numpy(own[1]), self.layers
+                )
                 cache.put(*own, states.clamp(-LARGEST_HALF, LARGEST_HALF).half().numpy())
 
     def read(self, pieces: Tensor, lengths: Tensor) -> Tensor:
         if self._cache is None:
-            return read_pieces(self.encoder, pieces, lengths)
+            return read_pieces(self.encoder, pieces, lengths, self.layers)
         while (states := self._cache.get(pieces.numpy(), lengths.numpy(), self.width)) is None:
             self._fill(self._cache, pieces.numpy(), lengths.numpy())
         return torch.from_numpy(states)

@@ -112,12 +112,19 @@ def piece_features(tokenizer: Any, config: Any) -> PieceFeatures:
     return PieceFeatures(partial(_split, tokenizer), window, before, after, padding, unknown)
 
 
-def read_pieces(model: torch.nn.Module, pieces: Tensor, lengths: Tensor) -> Tensor:
-    """(windows, longest, width): the model's first output, computed on groups of windows of similar length."""
+def read_pieces(model: torch.nn.Module, pieces: Tensor, lengths: Tensor, layers: int = 1) -> Tensor:
+    """(windows, longest, width): the model's first output, computed on groups of windows of similar length.
+
+    With more `layers`, it is the sum of the normalised states of the last layer and of every second one below it.
+    """
 
     def read(pieces: Tensor, lengths: Tensor) -> Tensor:
         attended = torch.arange(pieces.shape[1], device=pieces.device) < lengths[:, None]
-        return model(input_ids=pieces, attention_mask=attended.long())[0].float()
+        output = model(input_ids=pieces, attention_mask=attended.long(), output_hidden_states=layers > 1)
+        if layers == 1:
+            return output[0].float()
+        states = torch.stack(output.hidden_states[::-2][:layers]).float()
+        return torch.nn.functional.layer_norm(states, [int(states.shape[3])]).sum(dim=0)
 
     if torch.jit.is_tracing():
         return read(pieces, lengths)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from weak_ner.network.dropout import dropout
 from weak_ner.network.embedders import BigramEmbedder, CharacterCnn, Embedder, ShapeEmbedder, WordEmbedder, look_up
-from weak_ner.network.encoders import ENCODERS, BiLstm, Encoder, FeedForward
+from weak_ner.network.encoders import ENCODERS, BiLstm, Convolutions, Encoder, FeedForward
 from weak_ner.network.features import RESERVED_WORDS
 from weak_ner.network.frozen_transformer import FrozenTransformer
 from weak_ner.network.settings import Part, Settings, as_part, build
@@ -23,6 +23,7 @@ EMBEDDERS: dict[str, Callable[..., Embedder]] = {
     "transformer": TransformerEmbedder,
     "frozen_transformer": FrozenTransformer,
 }
+MAX_PRETRAINED_SHARE = 0.8
 View = Literal["own", "pretrained", "both"]
 EncoderBuilder = Callable[[Part, int], Encoder]  # from a part and its input size
 
@@ -31,9 +32,18 @@ def build_encoder(part: Part, input_size: int) -> Encoder:
     return build(ENCODERS, part, input_size=input_size, input_dim=input_size)
 
 
+def _halves(values: Tensor) -> tuple[Tensor, Tensor]:
+    middle = int(values.shape[2]) // 2
+    return values[:, :, :middle].contiguous(), values[:, :, middle:].contiguous()
+
+
 class Network(nn.Module):
     """With a frozen encoder it has two views of a sentence, which are trained apart and whose scores are averaged. Were
-    they joined, the view that can learn words by heart would learn the sources' mistakes for both."""
+    they joined, the view that can learn words by heart would learn the sources' mistakes for both.
+
+    The pretrained view has two heads, which are also trained apart. A BiLSTM is the better where the encoder knows the
+    language, and a window of three words where it does not.
+    """
 
     def __init__(self, settings: Settings, saved_in: Path | None = None, build_encoder: EncoderBuilder = build_encoder):
         super().__init__()
@@ -57,9 +67,11 @@ class Network(nn.Module):
         self.tag_scores = nn.Linear(self.feedforward.dim if self.feedforward else width, tags)
         self._input_dropout, self._dropout = settings.input_dropout, settings.dropout
         if frozen := self.frozen:
-            self.pretrained_encoder = BiLstm(frozen.dim, frozen.hidden_size)
-            self.pretrained_tag_scores = nn.Linear(self.pretrained_encoder.dim, tags)
-            self.encoded_dim += self.pretrained_encoder.dim
+            self.recurrent_head = BiLstm(frozen.dim // 2, frozen.hidden_size // 2)
+            self.window_head = Convolutions(frozen.dim // 2, self.recurrent_head.dim, layers=1)
+            self.recurrent_tag_scores = nn.Linear(self.recurrent_head.dim, tags)
+            self.window_tag_scores = nn.Linear(self.window_head.dim, tags)
+            self.encoded_dim += self.recurrent_head.dim + self.window_head.dim
 
     @property
     def frozen(self) -> FrozenTransformer | None:
@@ -78,8 +90,9 @@ class Network(nn.Module):
         if not self._frozen or view == "own":
             return self._encode_own(inputs)
         embedded = dropout(self._embed(self._frozen, inputs), self._input_dropout, self.training)
-        encoded = self.pretrained_encoder(embedded, inputs["lengths"])
-        return encoded if view == "pretrained" else torch.cat([self._encode_own(inputs), encoded], dim=2)
+        heads = zip((self.recurrent_head, self.window_head), _halves(embedded), strict=True)
+        encoded = [head(half, inputs["lengths"]) for head, half in heads]
+        return torch.cat(encoded if view == "pretrained" else [self._encode_own(inputs), *encoded], dim=2)
 
     def _embed(self, name: str, inputs: Mapping[str, Tensor]) -> Tensor:
         return self.embedders[name](*[inputs[key] for key in self._inputs[name]])
@@ -94,10 +107,14 @@ class Network(nn.Module):
         return embedded if encoder is None else encoder(embedded, lengths)
 
     def score_tags(self, encoded: Tensor, view: View = "both") -> Tensor:
+        """(batch, time, tags) or, for the pretrained view alone, the scores of its two heads side by side."""
         if view == "both" and (frozen := self.frozen):
             own = self.score_tags(encoded[:, :, : self._own_dim], "own")
-            return own + frozen.share * (self.score_tags(encoded[:, :, self._own_dim :], "pretrained") - own)
+            recurrent, window = _halves(self.score_tags(encoded[:, :, self._own_dim :], "pretrained"))
+            pretrained = window + frozen.fluency * (recurrent - window)
+            return own + frozen.fluency.sqrt().clamp(max=MAX_PRETRAINED_SHARE) * (pretrained - own)
         hidden = dropout(encoded, self._dropout, self.training)
         if view == "pretrained":
-            return self.pretrained_tag_scores(hidden)
+            recurrent, window = _halves(hidden)
+            return torch.cat([self.recurrent_tag_scores(recurrent), self.window_tag_scores(window)], dim=2)
         return self.tag_scores(hidden if self.feedforward is None else self.feedforward(hidden))

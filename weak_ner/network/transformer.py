@@ -38,6 +38,7 @@ class TransformerEmbedder(Embedder):
     """
 
     features: PieceFeatures
+    layers = 1  # whose states are summed
 
     def __init__(
         self,

@@ -113,7 +113,8 @@ class WeakTagger(Model):
         total = core.loss(emissions, batch, allowed, loss)
         if self.training and core.network.frozen:
             written, masks = as_written or (batch, allowed)
-            total = total + core.loss(core.emissions(written, "pretrained"), written, masks, loss)
+            for scores in core.emissions(written, "pretrained").chunk(2, dim=2):
+                total = total + core.loss(scores, written, masks, loss)
         output: dict[str, Any] = {"loss": total / len(batch.lengths)}
         if not self.training:
             output["tag_ids"], output["lengths"] = self.core.decode(emissions, batch), batch.lengths

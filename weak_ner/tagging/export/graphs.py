@@ -32,10 +32,10 @@ TOLERANCE = 0.01  # in a logit
 class _Encoder(nn.Module):
     def __init__(self, embedder: TransformerEmbedder) -> None:
         super().__init__()
-        self.encoder = embedder.encoder
+        self.encoder, self._layers = embedder.encoder, embedder.layers
 
     def forward(self, pieces: Tensor, lengths: Tensor) -> Tensor:
-        return read_pieces(self.encoder, pieces, lengths)
+        return read_pieces(self.encoder, pieces, lengths, self._layers)
 
 
 def _of_states(embedder: TransformerEmbedder, states: Tensor, lengths: Tensor, ends: Tensor) -> Tensor:
