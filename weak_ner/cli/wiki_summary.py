@@ -3,13 +3,11 @@
 from collections import Counter
 
 from weak_ner.corpus.text_table import format_table
+from weak_ner.labeling.quality import FEW_HELD_OUT, FEW_NAMES, MOST
 from weak_ner.labeling.wikipedia.build import Summary
 from weak_ner.labeling.wikipedia.dump.parsing import UNREAD, Parsed
 from weak_ner.labeling.wikipedia.splits import SPLITS
-
-FEW_MENTIONS = 100
-FEW_HELD_OUT = 20
-MOST = 0.7
+from weak_ner.labeling.wikipedia.text.frames import NOTABLE_SHARE
 
 
 def describe_reading(parsed: Parsed) -> list[str]:
@@ -28,7 +26,7 @@ def describe_reading(parsed: Parsed) -> list[str]:
 
 
 def describe(summary: Summary) -> str:
-    sentences, mentions = summary.totals
+    sentences, mentions, framed = summary.totals
     by_type: Counter[tuple[str, str]] = Counter()
     by_source: Counter[str] = Counter()
     for (split, label, source), count in mentions.items():
@@ -51,7 +49,7 @@ def describe(summary: Summary) -> str:
         f"\nTrain has {sentences['high-quality']:,} high-quality sentences. Its mentions by source: {sources}."
     )
     for label in summary.pages:
-        if (count := by_type["train", label]) < FEW_MENTIONS:
+        if (count := by_type["train", label]) < FEW_NAMES:
             lines.append(
                 f"{label} has {f'only {count}' if count else 'no'} mentions in train, too few to learn it well. "
                 "`weak-ner types` lists the categories and templates that would add some."
@@ -61,6 +59,8 @@ def describe(summary: Summary) -> str:
             source, most = own.most_common(1)[0]
             if len(own) > 1 and most > MOST * count:
                 lines.append(f"{most / count:.0%} of the {label} mentions are from one source, {source}. Check some.")
+            if framed[label] > NOTABLE_SHARE * count:
+                lines.append(f"{framed[label] / count:.0%} of the {label} mentions are in a bot's repeated sentences.")
     if lacking := [label for label in summary.pages if by_type["test", label] < FEW_HELD_OUT]:
         lines.append(
             f"The silver dev and test files have too few names of {', '.join(lacking)} to judge a model by. "

@@ -1,5 +1,6 @@
 """One ordered, lazy `map`, run in this process, on local processes or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -67,12 +68,14 @@ def _in_order(submit: Callable[[Any], Any], tasks: Iterator[Any], workers: Calla
 
 def _map_on_processes(workers: int, function: Callable, tasks: Iterator[Any], build_state: Callable) -> Iterator[Any]:
     pool = ProcessPoolExecutor(workers, initializer=_start_process, initargs=(build_state,))
+    gc.freeze()  # a forked worker shares the state's memory, until a collection writes to every object in it
     try:
         yield from _in_order(lambda task: pool.submit(_run_in_process, function, task), tasks, lambda: workers)
     except BrokenProcessPool as error:
         raise InputError("A worker process was killed, perhaps for lack of memory. Try fewer --workers.") from error
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _start_process(build_state: Callable) -> None:

@@ -6,6 +6,9 @@ from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.tags import is_typed
 
 MIN_CONFIDENCE = MIN_COVERAGE = 0.1  # the default thresholds of Eq 4
+FEW_NAMES = 100  # of a type, to learn it from
+FEW_HELD_OUT = 20  # and to score it on
+MOST = 0.7
 
 
 def is_high_quality(

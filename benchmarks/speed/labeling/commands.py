@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.data.larger_dump import write_copies
 from weak_ner.jobs.executor import all_cores
 
 DUMPS = {  # by types file: the dump, and the language of spaCy's tokeniser
@@ -21,14 +22,22 @@ def _run(bench, script, *arguments):
 
 
 def wiki(bench):
-    for name, (dump, language) in DUMPS.items():
-        for cores in sorted({1, all_cores()}):
-            print(f"\n## `weak-ner wiki`: {name}, cores: {cores}\n", flush=True)
-            options = "--language", language, "--cores", cores, "--repeats", bench.rounds
-            _run(bench, "wiki", bench.data / "wikipedia" / dump, TYPES / f"{name}.jsonnet", *options)
+    dumps = [(bench.data / "wikipedia" / dump, name, language) for name, (dump, language) in DUMPS.items()]
+    if not (large := bench.out / "nine-copies.xml.bz2").exists():
+        write_copies(dumps[0][0], large, 9)
+    for dump, name, language in [*dumps, (large, "en", "en")]:
+        print(f"\n## `weak-ner wiki`: {dump.name}\n", flush=True)
+        options = "--language", language, "--cores", all_cores(), "--repeats", bench.rounds
+        _run(bench, "wiki", dump, TYPES / f"{name}.jsonnet", *options)
 
 
 def dictionary(bench):
     print("\n## `weak-ner label`\n", flush=True)
     (bench.out / "dictionary").mkdir(exist_ok=True)
     _run(bench, "dictionary", bench.out / "dictionary")
+
+
+def rules(bench):
+    print("\n## `weak-ner label --rules`\n", flush=True)
+    text = bench.data / "bc5cdr" / "raw.txt"
+    _run(bench, "rules", bench.out / "rules", bench.write("few.txt", text.read_text().splitlines()[:500]), text)

@@ -84,6 +84,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the dumps, which are kept, and the corpora")
     parser.add_argument("megabytes", type=int, nargs="+")
+    parser.add_argument("--workers", default="4")
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
     types = options.folder / "types.json"
@@ -92,7 +93,7 @@ def main():
         dump = options.folder / f"{megabytes}.xml"
         if not dump.exists():
             write_dump(dump, megabytes)
-        arguments = [dump, "--types", types, "--out", dump.with_suffix(""), "--force"]
+        arguments = [dump, "--types", types, "--out", dump.with_suffix(""), "--force", "--workers", options.workers]
         seconds, peak = measure([sys.executable, "-m", "weak_ner", "wiki", *arguments])
         size = dump.stat().st_size / 1e6
         print(

@@ -75,9 +75,8 @@ def _load_views(index: Index, parsed: Parsed, typing: Typing) -> Views:
         views = ask_models(_sample(parsed), redirects, typing.teachers, parsed.tokenizer)
         views.types &= set(typing.type_map.roots or views.types)
     rows = (
-        (title, kind if kind in views.types else OUTSIDE, str(share), f"{count} mentions")
-        for title, kind, share, count in verdicts(views.pages)
-        if kind != OUTSIDE or count > 1
+        (title, kind if kind in views.types else OUTSIDE, str(share), f"{share:.0%} of the votes")
+        for title, kind, share in verdicts(views.pages)
     )
     index.insert("model_types", ["title", "type", "probability", "reason"], rows)
     return views
@@ -85,7 +84,7 @@ def _load_views(index: Index, parsed: Parsed, typing: Typing) -> Views:
 
 def known_names_of(parsed: Parsed, index: Index, views: Views) -> KnownNames:
     stubs = {title for (title,) in index.rows("SELECT title FROM stubs WHERE place > ?", FEW)}
-    seen = {name: Entry(kind, MODEL, share) for name, kind, share, _ in verdicts(views.names) if kind in views.types}
+    seen = {name: Entry(kind, MODEL, share) for name, kind, share in verdicts(views.names) if kind in views.types}
     return learn_known_names(index, [article for article in _sample(parsed) if article.title not in stubs], seen)
 
 

@@ -42,7 +42,7 @@ class SentenceLabeler:
         silver: dict[int, Labelled] = {}
         scores = []
         for article in load_articles(self.parts, part):
-            for sentence, anchored in self._sentences(article, targets):
+            for sentence, anchored, shapes in self._sentences(article, targets):
                 if self.typed_only and not sentence.coverage:
                     continue
                 row = len(sentences)
@@ -50,15 +50,15 @@ class SentenceLabeler:
                 confidence, coverage = (anchored.confidence or 0, anchored.coverage or 0) if anchored else (0, 0)
                 if anchored and anchored is not sentence:
                     silver[row] = _labelled(anchored)
-                frame = self.known_names and frame_of(sentence.tokens, [label[:2] for label in sentence.labels])
+                frame = self.known_names and frame_of(sentence.tokens, shapes, sentence.labels)
                 score = {"part": part, "row": row, "digest": digest(sentence.tokens), "frame": frame}
                 scores.append(orjson.dumps(score | {"confidence": confidence, "coverage": coverage}) + b"\n")
         write_whole(self.parts.path(f"{self.step}-lines", part), pickle.dumps((sentences, silver)))
         write_whole(self.parts.path(f"{self.step}-scores", part), b"".join(scores))
         return b""
 
-    def _sentences(self, article: Article, targets: Targets) -> Iterator[tuple[Sentence, Sentence | None]]:
-        """Each sentence, and its version with anchors alone if they cover enough for it to be held out."""
+    def _sentences(self, article: Article, targets: Targets) -> Iterator[tuple[Sentence, Sentence | None, str]]:
+        """Each sentence, its version with anchors alone if they cover enough for it to be held out, and its shapes."""
         tokens = article.tokens()
         anchors = anchor_labels(article, tokens, targets)[::-1]
         labels = all_labels(article, tokens, targets, self.known_names)[::-1] if self.known_names else []
@@ -75,10 +75,10 @@ class SentenceLabeler:
                 typed = sum(label.end - label.start for label in own_anchors if label.types)
                 may_be_held_out = typed / len(words) >= quality.MIN_COVERAGE
                 anchored = make(own_anchors, anchors_alone) if may_be_held_out else None
-                yield make(_take(labels, start, end), all_sources), anchored
+                yield make(_take(labels, start, end), all_sources), anchored, article.shapes[start:end]
             else:
                 anchored = make(own_anchors, anchors_alone)
-                yield anchored, anchored
+                yield anchored, anchored, ""
             start, position = end + 1, position + 1
 
     def _sentence(

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from weak_ner.jobs.parts import Parts
 from weak_ner.labeling.quality import MIN_CONFIDENCE, MIN_COVERAGE
 from weak_ner.labeling.wikipedia.dump.index import Index
-from weak_ner.labeling.wikipedia.text.frames import FEW
+from weak_ner.labeling.wikipedia.text.frames import FEW, FEW_PAGES
 
 SPLITS = ("train", "dev", "test")
 TEST_COVERAGE = 0.3
@@ -39,6 +39,9 @@ INSERT INTO exceptions
     WHERE first AND confidence >= {MIN_CONFIDENCE} AND coverage >= {MIN_COVERAGE}
     QUALIFY row_number() OVER (ORDER BY digest) <= {HELD_OUT} * count(*) OVER ();
 INSERT INTO exceptions SELECT part, row, 'duplicate' FROM firsts WHERE NOT first;
+INSERT INTO exceptions
+    SELECT part, row, 'framed' FROM firsts ANTI JOIN exceptions USING (part, row) WHERE frame IS NOT NULL
+    QUALIFY count(*) OVER (PARTITION BY frame) > {FEW_PAGES};
 """
 
 
@@ -53,6 +56,7 @@ class Labelled(NamedTuple):
 class Totals(NamedTuple):
     sentences: Counter[str]  # by split, `duplicate`, `repeated` in its frame, and `high-quality` in train
     mentions: Counter[tuple[str, str, str]]  # by split, type and source
+    framed: Counter[str]  # by type, the mentions in train whose sentence has a repeated frame
 
 
 def write_splits(index: Index, parts: Parts, numbers: list[int], step: str, files: Mapping[str, BinaryIO]) -> Totals:
@@ -61,7 +65,7 @@ def write_splits(index: Index, parts: Parts, numbers: list[int], step: str, file
     index.run(_EXCEPTIONS)
     exceptions = index.stream("FROM exceptions ORDER BY part, row")
     upcoming = next(exceptions, None)
-    totals = Totals(Counter(), Counter())
+    totals = Totals(Counter(), Counter(), Counter())
     for part in numbers:
         sentences, silver = pickle.loads(parts.path(f"{step}-lines", part).read_bytes())
         chosen: dict[str, list[Labelled]] = {split: [] for split in (*SPLITS, "duplicate", "repeated")}
@@ -69,7 +73,11 @@ def write_splits(index: Index, parts: Parts, numbers: list[int], step: str, file
         while upcoming and upcoming[0] == part:
             _, row, split = upcoming
             chosen["train"] += sentences[done:row]
-            chosen[split].append(silver.get(row, sentences[row]))
+            if split == "framed":
+                chosen["train"].append(sentences[row])
+                totals.framed.update(label for label, _ in sentences[row].mentions)
+            else:
+                chosen[split].append(silver.get(row, sentences[row]))
             done, upcoming = row + 1, next(exceptions, None)
         chosen["train"] += sentences[done:]
         totals.sentences.update({split: len(kept) for split, kept in chosen.items()})

@@ -1,4 +1,5 @@
 import csv
+import re
 from pathlib import Path
 
 from benchmarks.data.chat_server import answer, chat_server, completion
@@ -42,4 +43,28 @@ def test_a_bots_pages_count_as_few_and_lose_their_disambiguators(label):
     }
     result = label(stubs)
     assert len(result.sentences) == 100 and "40 in a bot's frame" in result.output
+    assert "100% of the PER mentions are in a bot's repeated sentences" in result.output
     assert all(name.startswith("Al Vale") and "(" not in name for name in result.names) and len(result.names) == 100
+
+
+def test_an_answer_that_ordinary_words_get_too_says_nothing(label, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEAK_NER_CACHE", str(tmp_path / "cache"))
+
+    def entities(text):  # a model that takes every capitalised word for a person, but once knows a place
+        names = re.findall("[A-Z][a-z]+(?: [A-Z][a-z]+)*", text)
+        return [(name, "LOC" if name == "Korr" and "Traders" in text else "PER") for name in names]
+
+    filler = " ".join(f"Some people walk along these roads {number} times." for number in range(12))
+    types = {"PER": {"description": "a person"}, "LOC": {"description": "a place"}}
+    with chat_server(lambda request: completion(answer(request, entities))) as (url, _):
+        result = label({"Story": STORY, "More": filler}, "--llm", "tiny", "--llm-url", url, types=types)
+    assert result.names == {"Korr": "LOC", "Bela Rusk": "PER"}
+
+
+def test_spelling_types_the_names_of_a_scarce_type_alone(label):
+    pages = {f"Town{letter}": "It is a town.[[Category:Places]]" for letter in "abc"}
+    pages["Ann Lee"] = "She sang here.[[Category:People]]"
+    trips = " ".join(f"We went to [[Town{letter}]] {number} times." for letter in "abc" for number in range(9))
+    story = " A friend of [[Ann Lee]] met Bela Rusk there."
+    assert label(pages | {"Trip": trips + story}).names["Bela Rusk"] == "PER"
+    assert "Bela Rusk" not in label(pages | {"Trip": "We went to [[Towna]] once." + story}).names

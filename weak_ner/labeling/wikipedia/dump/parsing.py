@@ -19,7 +19,15 @@ from weak_ner.jobs.executor import Executor
 from weak_ner.jobs.parts import Parts, write_whole
 from weak_ner.labeling.token_search import JOIN
 from weak_ner.labeling.wikipedia.dump import sql_dump, xml_dump
-from weak_ner.labeling.wikipedia.dump.site import ARTICLE, CATEGORY, NAMESPACES, TEMPLATE, Site, with_aliases
+from weak_ner.labeling.wikipedia.dump.site import (
+    ARTICLE,
+    CATEGORY,
+    NAMESPACES,
+    TEMPLATE,
+    Site,
+    with_aliases,
+    without_qualifier,
+)
 from weak_ner.labeling.wikipedia.dump.streams import Chunk, CutOff, DumpFile
 from weak_ner.labeling.wikipedia.dump.xml_dump import Page, Skipped
 from weak_ner.labeling.wikipedia.text import wikitext
@@ -39,7 +47,6 @@ PARTS_FORMAT = 2
 _FLAGS = {"__HIDDENCAT__": "hiddencat", "__DISAMBIG__": "disambiguation"}
 _DISAMBIGUATION_TEMPLATE = re.compile(r"(?:\w+ ){0,2}disambig(?:uation)?|dab|hndis|geodis", re.IGNORECASE)
 _SECTION_REDIRECT = re.compile(r"[^\[]{0,100}\[\[[^\[\]#|]{0,300}#")
-_QUALIFIER = re.compile(r" \(.*|(?<=\w{4})\.$")
 
 Progress = Callable[[int], object]
 
@@ -177,7 +184,7 @@ class _PartWriter:
                     skipped.append(Skipped(page.title, str(error)))
 
     def _describe(self, page: Page, articles: list[Article], counts: Counter[str]) -> dict[str, Any]:
-        title_name = JOIN.join(self.tokenizer.tokens(_QUALIFIER.sub("", page.title[:255])))
+        title_name = JOIN.join(self.tokenizer.tokens(without_qualifier(page.title)))
         names = [{"name": title_name, "target": page.title, "links": 0}] if page.namespace == ARTICLE else []
         if page.redirect is not None:
             counts["redirects"] += page.namespace == ARTICLE
@@ -201,7 +208,7 @@ class _PartWriter:
         names += [{"name": name, "target": target, "links": count} for (name, target), count in links.items()]
         names += [{"name": JOIN.join(tokens[a:b]), "target": page.title, "links": 0} for a, b in article.subjects[:1]]
         opening = article.opening()
-        frame = frame_of(opening, [(start - 1, end - 1) for start, end, *_ in article.anchors[:20] + article.subjects])
+        frame = frame_of(tokens, article.shapes[: len(opening) + 1], article.anchors[:20] + article.subjects)
         described = {"definition": _definition(article, tokens), "opening": " ".join(opening[:OPENING_WORDS])}
         return fact | described | {"names": names, "frame": frame}
 

@@ -84,3 +84,8 @@ def _tidy(title: str) -> str:
     if not title.isascii():
         title = unicodedata.normalize("NFC", _DIRECTION_MARKS.sub("", title))
     return " ".join(title.replace("_", " ").split())
+
+
+def without_qualifier(title: str) -> str:
+    """The name in a title such as "Harry Aston (footballer)"."""
+    return re.sub(r" \(.*|(?<=\w{4})\.$", "", title[:255])

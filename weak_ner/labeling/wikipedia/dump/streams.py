@@ -8,6 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import indexed_bzip2
 from xopen import xopen
 
 from weak_ner.corpus.errors import InputError
@@ -19,6 +20,7 @@ HEAD_BYTES = 256 << 10
 
 _BLOCK = 64 << 10
 _BZ2_STREAM = b"BZh91AY&SY"
+_BZ2_END = 0x177245385090  # 48 bits, before the checksum's 32 and up to 7 of padding
 _BZ2_RATIO = 4
 
 
@@ -34,9 +36,9 @@ class Chunk(NamedTuple):
         if not self.compressed:
             return self.data
         try:
-            with bz2.open(io.BytesIO(self.data)) as stream:
+            with indexed_bzip2.open(io.BytesIO(self.data), parallelization=1) as stream:
                 data = stream.read(MAX_RECORD_BYTES + 1)
-        except (OSError, EOFError) as error:
+        except (RuntimeError, ValueError) as error:
             raise InputError(f"{path} is damaged ({error}). Download it again.") from error
         if len(data) > MAX_RECORD_BYTES:
             raise _too_long(path)
@@ -49,7 +51,9 @@ class DumpFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._raw = path.open("rb")
-        self._blocks = self._decompress(xopen(self._raw, "rb", threads=0))
+        # Five times as fast as Python's own, but it would lose the last megabytes of a file that is cut off.
+        fast = _is_whole_bz2(path) and indexed_bzip2.open(self._raw, parallelization=1)
+        self._blocks = self._decompress(fast or xopen(self._raw, "rb", threads=0))
         self.head = b""  # the first bytes, which say what kind of file this is
         try:
             while len(self.head) < HEAD_BYTES and (block := next(self._blocks, b"")):
@@ -129,6 +133,14 @@ class DumpFile:
             self._raw.seek(start)
             yield Chunk(data[:cut], compressed=True)
         self._raw.seek(start)
+
+
+def _is_whole_bz2(path: Path) -> bool:
+    if not path.is_file() or path.stat().st_size < 14:
+        return False
+    with path.open("rb") as file:
+        start, _, end = file.read(3), file.seek(-11, io.SEEK_END), int.from_bytes(file.read(), "big")
+    return start == b"BZh" and any(end >> 32 + padding & (1 << 48) - 1 == _BZ2_END for padding in range(8))
 
 
 def _too_long(path: Path) -> InputError:

@@ -7,13 +7,15 @@ from weak_ner.labeling.token_search import JOIN
 from weak_ner.labeling.wikipedia.names.mentions import MentionFinder
 from weak_ner.labeling.wikipedia.text.shapes import is_capitalised, shape
 
-SUBJECT, DICTIONARY, GUESS = "subject", "dictionary", "guess"  # some of the sources of labels
+SUBJECT, DICTIONARY, GUESS, SPELLING = "subject", "dictionary", "guess", "spelling"  # some of the sources of labels
 
 
 class Entry(NamedTuple):
     type: str
     source: str
     confidence: float = 1.0
+    # A surname or acronym has its full name's source. Judged apart, it would seem wrong for being harder to recognise.
+    is_short: bool = False
 
 
 def is_person(label: str) -> bool:
@@ -57,6 +59,6 @@ class KnownNames:
             return []
         words = self.finder.words
         forms = [tokens[-1]] + [tokens[0]] * (entry.source == SUBJECT and not words.is_common(tokens[0]))
-        if entry.source == GUESS:
+        if entry.source in (GUESS, SPELLING):
             forms = [word for word in forms if not words.is_common(word) and word not in self.no_surnames]
         return [word for word in forms if shape(word) in "AIc" and len(word) > 2 and word not in words.frequent]

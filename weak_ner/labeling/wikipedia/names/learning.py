@@ -7,6 +7,7 @@ from typing import NamedTuple
 from weak_ner.corpus.tags import OUTSIDE
 from weak_ner.labeling.token_search import JOIN
 from weak_ner.labeling.wikipedia.dump.index import Index
+from weak_ner.labeling.wikipedia.names.conventions import by_spelling
 from weak_ner.labeling.wikipedia.names.guessing import guess_types
 from weak_ner.labeling.wikipedia.names.honorifics import honorifics_in_guesses, honorifics_in_text
 from weak_ner.labeling.wikipedia.names.known_names import DICTIONARY, GUESS, Entry, KnownNames, is_person
@@ -101,7 +102,9 @@ def _add_guesses(
         is_derived = OUTSIDE in parts or guess.type in parts and not is_person(guess.type)
         if is_proper and not is_derived and not finder.words.is_common(name) or guess.by_words and JOIN in name:
             known_names.entries[name] = Entry(guess.type, GUESS, guess.probability)
-    known_names.no_surnames = usage.free_words() | {name for name, label in seeds.items() if label == OUTSIDE}
+    non_names = {name for name, label in seeds.items() if label == OUTSIDE}
+    known_names.entries |= by_spelling(known_names, usage.in_context(), non_names)
+    known_names.no_surnames = usage.free_words() | non_names
 
 
 def _looks_proper(name: str, words: Words) -> bool:

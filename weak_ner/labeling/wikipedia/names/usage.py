@@ -67,6 +67,13 @@ class Usage:
         for name in present - endings.keys():
             self._unexplained[name] += -1 if name in last_words else 1
 
+    def in_context(self) -> Counter[str]:
+        """Each name's mentions, but for those that open an article."""
+        counts = Counter[str]()
+        for (name, _), times in self._after.items():
+            counts[name] += times
+        return counts
+
     def free_words(self) -> set[str]:
         """Words that mostly stand alone in articles with no longer name to stand for. These are no surnames."""
         return {word for word, lead in self._unexplained.items() if lead >= MIN_FREE_ARTICLES}

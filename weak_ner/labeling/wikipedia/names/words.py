@@ -43,6 +43,11 @@ class Words:
         """Whether a word has a life outside names."""
         return word in self.lower or word in self.frequent or shape(word) == "a"
 
+    def is_full_name(self, tokens: Sequence[str]) -> bool:
+        """Whether they are written as most people's names are: two to four words that are nothing else."""
+        own = [token for token in tokens if token[0].isalpha()]
+        return 2 <= len(own) <= 4 and all(shape(token) in "AI" and token not in self.lower for token in own)
+
     def runs(self, tokens: Sequence[str], shapes: str) -> list[tuple[int, int]]:
         """The ranges of capitalised words, without those that only open a sentence."""
         runs = []
