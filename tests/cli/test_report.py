@@ -1,8 +1,6 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -21,14 +19,16 @@ def copy_of(archive, folder, **config):
     return folder
 
 
-def test_a_corpus_comes_through_a_pipe_without_torch(fixtures):
-    code = (
-        "import sys; from weak_ner.cli.main import main; main(standalone_mode=False); sys.exit('torch' in sys.modules)"
-    )
+def test_a_corpus_comes_through_a_pipe(fixtures, run_weak_ner):
     corpus = (fixtures / "corpus" / "train.jsonl").read_bytes()
-    done = subprocess.run([sys.executable, "-c", code, "report", "-", "--out", "-"], input=corpus, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
-    assert f"<b>{len(corpus.splitlines()):,}</b> sentences".encode() in done.stdout
+    page = run_weak_ner("report", "-", "--out", "-", input=corpus).stdout
+    assert f"<b>{len(corpus.splitlines()):,}</b> sentences" in page
+    assert page.index('id="findings"') < page.index('id="counts"') < page.index('id="sources"')
+
+
+def test_a_silver_file_with_few_names_gives_no_headline(archive, corpus_file):
+    page = report(archive, "--gold", corpus_file("Ann/B-PER left the town")).output
+    assert "</b> F1" not in page and "too few names of LOC, ORG, PER" in page
 
 
 def test_a_run_shows_its_own_score_and_phases(archive):

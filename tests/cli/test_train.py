@@ -85,7 +85,7 @@ def test_a_run_prints_only_its_own_lines(small_config, fixtures):
     result = subprocess.run([sys.executable, "-m", "weak_ner", "train", *options], capture_output=True, text=True)
     lines = result.stderr.splitlines()
     assert [line.split()[0] for line in lines if "dev P" in line] == ["pretraining", "fine-tuning"]
-    assert len(lines) < 12 and "Warning" not in result.stderr
+    assert len([line for line in lines if not line.startswith("Note: ")]) < 12 and "Warning" not in result.stderr
     assert lines[-1] == "Next: weak-ner tag 'my run/model.tar.gz' FILE"
     assert [line.split()[0] for line in result.stdout.splitlines()[:5]] == ["dev", "LOC", "ORG", "PER", "all"]
 

@@ -45,9 +45,9 @@ def _encoder_fields(encoder: str, fine_tune: bool) -> dict[str, Any]:
 
 def _start_fields(model: str) -> dict[str, Any]:
     """The recipe sizes its phases by the kind of network, so the earlier model is opened to see which it has."""
-    from weak_ner.learning.going_on import is_archive
     from weak_ner.network.transformer import TransformerEmbedder
     from weak_ner.tagging.archive import load_model
+    from weak_ner.teachers.loading import is_archive
 
     if not is_archive(model):
         fields = _encoder_fields(model, fine_tune=True)

@@ -15,10 +15,11 @@ import click
 from weak_ner.api import training
 from weak_ner.corpus.options import ReadingOptions
 from weak_ner.corpus.text_table import format_table
+from weak_ner.labeling.quality import FEW_HELD_OUT
 from weak_ner.learning import run_folder
 from weak_ner.learning.run_folder import ARCHIVE, CONFIG, SMALL
 
-FEW_NAMES = 20
+SHOWN_FINDINGS = 3
 # tqdm reads these when it is imported, and AllenNLP gives no other hold on its bars.
 BARS = {
     "TQDM_LEAVE": "",
@@ -61,8 +62,17 @@ def run(
         for earlier in run_folder.earlier_runs(folder):
             click.echo(f"The earlier run is kept in {earlier}.", err=True)
     _show_scores(json.loads((folder / "metrics.json").read_text()))
+    _show_findings(folder)
     small = f", and the small one {folder / SMALL}" * distil
     click.echo(f"The model is {archive}{small}\nNext: weak-ner tag {shlex.quote(str(archive))} FILE", err=True)
+
+
+def _show_findings(folder: Path) -> None:
+    findings = run_folder.saved_reports(folder).get("findings", [])
+    for finding in findings[:SHOWN_FINDINGS]:
+        click.echo(f"Note: {finding['problem']} {finding['cure']}", err=True)
+    if len(findings) > SHOWN_FINDINGS:
+        click.echo(f"For all {len(findings)} findings: weak-ner report {shlex.quote(str(folder))}", err=True)
 
 
 def _show_scores(metrics: dict[str, Any]) -> None:
@@ -71,11 +81,10 @@ def _show_scores(metrics: dict[str, Any]) -> None:
     if not dev.get("gold"):
         return
     suffixes = [name.removeprefix("gold") for name in dev if name.startswith("gold-")] + [""]
-    if "f1-labelled" in dev:  # with few names, a silver file holds the easiest, and any model scores near 100
-        few = [suffix[1:] for suffix in suffixes[:-1] if dev[f"gold{suffix}"] < FEW_NAMES]
-        if few:
-            click.echo(f"The dev file is partly labelled, with too few names of {', '.join(few)} to give a score.")
-            return
+    few = [suffix[1:] for suffix in suffixes[:-1] if dev[f"gold{suffix}"] < FEW_HELD_OUT]
+    if few and dev.get("unlabelled"):  # such a file holds only the easiest names, and any model scores near 100
+        click.echo(f"The dev file is partly labelled, with too few names of {', '.join(few)} to give a score.")
+        return
     rows = [
         (
             suffix[1:] or "all",

@@ -1,7 +1,6 @@
 """A model that starts where another ended: one of our archives, or a Hugging Face tagger."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import torch
 
@@ -12,10 +11,7 @@ from weak_ner.network.settings import Settings
 from weak_ner.tagging.archive import read_model, unpacked
 from weak_ner.tagging.other_encoders import build_encoder
 from weak_ner.teachers.hugging_face import HuggingFaceTeacher
-
-
-def is_archive(name: str) -> bool:
-    return Path(name).is_file() or (Path(name) / "model.tar.gz").is_file() or name.endswith(".tar.gz")
+from weak_ner.teachers.loading import is_archive
 
 
 def go_on_from(name: str, fresh: Settings) -> NetworkCrf:

@@ -36,6 +36,11 @@ _ENCODER = (
 _locked: set[Path] = set()
 
 
+def saved_reports(folder: Path) -> dict[str, Any]:
+    """What training found out about its sources. A run without phases has none."""
+    return dict(orjson.loads((folder / REPORTS).read_bytes())) if (folder / REPORTS).exists() else {}
+
+
 def saved_config(folder: Path) -> dict[str, Any]:
     if not (folder / CONFIG).is_file():
         raise InputError(f"{folder} holds no run to resume.")

@@ -20,10 +20,14 @@ def with_teachers(
     return [*sources, *(Renamed(load_teacher(name, min_confidence), renaming) for name in names)]
 
 
+def is_archive(name: str) -> bool:
+    return Path(name).is_file() or (Path(name) / "model.tar.gz").is_file() or name.endswith(".tar.gz")
+
+
 def load_teacher(name: str, min_confidence: float = 0.5) -> Source:
     """One of our archives or its folder, a spaCy pipeline's folder or package, or a Hugging Face folder or name."""
     path = Path(name)
-    if path.is_file() or (path / "model.tar.gz").is_file():
+    if is_archive(name) and path.exists():
         from weak_ner.teachers.archive import ArchiveTeacher
 
         return ArchiveTeacher(path if path.is_file() else path / "model.tar.gz", min_confidence)

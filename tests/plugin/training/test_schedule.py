@@ -73,7 +73,7 @@ def test_phases_share_an_edits_work_and_the_archive_gets_its_report(small_config
     extension = "{ phases:: [one + { revisions: [{ type: 'counting' }] } for one in super.phases] }"
     folder = train_config(small_config("ours", 1, extension, seed=5, **toy_data))
     with tarfile.open(folder / "model.tar.gz") as archive:
-        assert json.load(archive.extractfile("reports.json")) == {"computed": [5]}
+        assert json.load(archive.extractfile("reports.json"))["computed"] == [5]
 
 
 def test_the_average_lags_by_its_share_of_the_steps_and_restarts():

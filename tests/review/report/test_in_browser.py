@@ -82,8 +82,9 @@ def test_pages_are_inert_and_fit_their_window(seen):
 
 
 def test_every_part_is_drawn(seen):
-    assert seen["corpus"]["sections"] == ["counts", "quality", "samples", "disagreements", "names", "candidates"]
-    assert seen["run"]["sections"] == ["curves", "scores", "confusion", "errors"]
+    expected = ["findings", "counts", "sources", "quality", "samples", "disagreements", "names", "candidates"]
+    assert seen["corpus"]["sections"] == expected
+    assert seen["run"]["sections"] == ["findings", "curves", "scores", "confusion", "errors"]
     assert (seen["corpus"]["bars"], seen["run"]["curves"]) == (2 * 3, 2 * 4)
     assert set(seen["run"]["unfolded"]) == {True}
 

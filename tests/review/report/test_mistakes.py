@@ -8,7 +8,7 @@ from weak_ner.review.report.mistakes import BOUNDS, MISSED, SPURIOUS, TYPE, UNJU
 
 def mistakes(gold, predicted):
     names = [Label(start, end, (label,), "model") for start, end, label in spans_of(predicted)]
-    return Mistakes([Sentence([f"w{place}" for place in range(len(gold))], gold)], [names])
+    return Mistakes([Sentence([f"w{place}" for place in range(len(gold))], gold)], [names], ["X", "Y"])
 
 
 def test_each_kind_of_error():

@@ -17,6 +17,7 @@ from weak_ner.labeling.provenance import lists_and_rules
 from weak_ner.learning import run_folder
 from weak_ner.learning.checks import dev_can_select
 from weak_ner.learning.corpus_vectors import start_from_corpus_vectors
+from weak_ner.learning.diagnosis.of_run import diagnose
 from weak_ner.learning.edits.contract import Run
 from weak_ner.learning.phase import Phase
 from weak_ner.learning.progress import ProgressLines
@@ -200,6 +201,7 @@ class Phases(TrainerCallback):
             metrics["best_epoch"] = kept = max(index for index, row in enumerate(history) if row.get("kept"))
             metrics.update({f"best_validation_{name}": value for name, value in history[kept]["dev"].items()})
             run_folder.write_json(self._folder / run_folder.HISTORY, history)
+            self._run.reports.update(diagnose(self._run))
             self._save_reports()
             logger.info("Saving the model.")
             save_whole(trainer.model.state_dict(), self._folder / run_folder.WEIGHTS)

@@ -6,10 +6,16 @@ from itertools import chain, islice
 
 from weak_ner.corpus.reading import choose_tokenizer
 from weak_ner.corpus.sentence import Sentence
-from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_typed
+from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, TagSet, is_typed
 from weak_ner.corpus.tokenizer import Tokenizer
 from weak_ner.labeling import quality
-from weak_ner.labeling.claims import labels_in
+from weak_ner.labeling.claims import FileSources, labels_in
+from weak_ner.learning.diagnosis.finding import Finding
+from weak_ner.learning.diagnosis.of_labels import diagnose_labels
+from weak_ner.learning.flat_corpus import FlatCorpus, mention_counts
+from weak_ner.learning.letter_case import LetterCase
+from weak_ner.learning.reliability.measurement import measure
+from weak_ner.learning.reliability.rates import Rates, source_rates
 from weak_ner.review.excerpts import joined
 from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.candidates import Candidate, find_candidates
@@ -21,7 +27,7 @@ BINS = 20
 SHOWN_SENTENCES = 12
 SHOWN_NAMES = 15
 SHOWN_CANDIDATES = 60
-SEARCHED_SENTENCES = 20_000  # for candidates
+SEARCHED_SENTENCES = 20_000  # for candidates and findings
 SEARCHED_LENGTH = 100  # tokens of each
 UNRECORDED = "the file"  # the source of tags that come with none
 
@@ -32,8 +38,10 @@ def _highlighted(sentence: Sentence) -> Excerpt:
     return excerpt(sentence, names, start, len(sentence.tokens))
 
 
-def _searched(sentence: Sentence) -> tuple[list[str], list[str]]:
-    return sentence.tokens[:SEARCHED_LENGTH], sentence.tags[:SEARCHED_LENGTH]
+def _searched(sentence: Sentence) -> Sentence:
+    labels = [one._replace(end=min(one.end, SEARCHED_LENGTH)) for one in sentence.labels if one.start < SEARCHED_LENGTH]
+    tokens, tags = sentence.tokens[:SEARCHED_LENGTH], sentence.tags[:SEARCHED_LENGTH]
+    return Sentence(tokens, tags, labels=labels, sources=sentence.sources)
 
 
 class CorpusSummary:
@@ -46,7 +54,7 @@ class CorpusSummary:
         self.confidence, self.coverage = [0] * BINS, [0] * BINS
         self.high_quality: Sample[Excerpt] = Sample(SHOWN_SENTENCES)
         self.noisy: Sample[Excerpt] = Sample(SHOWN_SENTENCES)
-        self.searched: Sample[tuple[list[str], list[str]]] = Sample(SEARCHED_SENTENCES)
+        self.searched: Sample[Sentence] = Sample(SEARCHED_SENTENCES)
         rest = iter(sentences)
         head = list(islice(rest, 100))
         tokenizer = choose_tokenizer(head, Tokenizer())
@@ -97,4 +105,16 @@ class CorpusSummary:
         return by_type
 
     def candidates(self, count: int = SHOWN_CANDIDATES) -> list[Candidate]:
-        return find_candidates(self.searched.items, self.characters, count)
+        return find_candidates([(one.tokens, one.tags) for one in self.searched.items], self.characters, count)
+
+    def diagnose(self) -> tuple[list[Finding], Rates]:
+        """The findings, and the learner's view of each source, as training on the searched sentences would give."""
+        sources = FileSources(UNRECORDED)
+        sources.survey(self.searched.items)
+        corpus = FlatCorpus([("", False, map(sources.fill_in, self.searched.items))])
+        if not corpus.types:
+            return [Finding(1, "No name has a type.", "Label the text with `weak-ner label`.")], {}
+        corpus.index_with(TagSet(corpus.types))
+        letter_case = LetterCase(corpus)
+        rates = source_rates(corpus, measure(corpus, letter_case, seed=1))
+        return diagnose_labels(corpus, letter_case, rates, mention_counts(self.masks)), rates

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from weak_ner.corpus.scoring.matches import Comparison
 from weak_ner.corpus.sentence import Label, Sentence
-from weak_ner.corpus.tags import Span, spans_of, tags_of
+from weak_ner.corpus.tags import Span, is_settled, spans_of, tags_of
+from weak_ner.labeling.quality import FEW_HELD_OUT
+from weak_ner.learning.diagnosis.finding import Finding
+from weak_ner.learning.diagnosis.of_model import unlikely_counts
 from weak_ner.review.report.highlighting import Excerpt, excerpt
 
 RIGHT, TYPE, BOUNDS, MISSED, SPURIOUS, UNJUDGED = range(6)
@@ -55,12 +58,17 @@ def _labels(span: Span | None) -> list[Label]:
 
 
 class Mistakes:
-    def __init__(self, gold: Sequence[Sentence], predicted: Sequence[Sequence[Label]]) -> None:
+    def __init__(self, gold: Sequence[Sentence], predicted: Sequence[Sequence[Label]], types: Sequence[str]) -> None:
+        """`types` are the model's."""
         found = [[Span(name.start, name.end, name.types[0]) for name in names] for names in predicted]
         gold_tags = [sentence.tags for sentence in gold]
         tags = [tags_of(spans, len(sentence.tokens)) for sentence, spans in zip(gold, found, strict=True)]
-        self.sentences = len(gold)
+        self.sentences, self._types = len(gold), types
         self.scores = Comparison(gold_tags, tags)
+        self._is_whole = all(map(is_settled, gold_tags))
+        names = Counter({name: score.gold for name, score in self.scores.by_type.items()})
+        # A partly labelled file with few names holds only the easiest, and any model scores near 100.
+        self.lacking = [] if self._is_whole else [name for name in types if names[name] < FEW_HELD_OUT]
         self.judged_score, unjudged = self.scores.judged, iter(self.scores.unjudged)
         # Rows and columns are types, or else the kind of outcome.
         self.confusion: Counter[tuple[str | int, str | int]] = Counter()
@@ -73,6 +81,14 @@ class Mistakes:
                 self.confusion[name.label if name else kind, guess.label if guess and kind != BOUNDS else kind] += 1
                 key = tuple(span and (*sentence.tokens[span.start : span.end], span.label) for span in (name, guess))
                 self._repeats[kind][key].append((sentence, outcome))
+
+    def findings(self) -> list[Finding]:
+        if self.lacking:
+            problem = f"The scored file is partly labelled, with too few names of {', '.join(self.lacking)} to go by."
+            return [Finding(1, problem, "Label some sentences in full, and pass them as --gold.")]
+        scores = self.scores.by_type if self._is_whole else {}
+        labelled = {name: one.gold for name, one in scores.items() if name in self._types and one.gold}
+        return list(unlikely_counts(labelled, {name: one.predicted for name, one in scores.items()}, "the scored file"))
 
     def errors(self, kind: int) -> list[Error]:
         """The most repeated ones, each in its first sentence."""

@@ -12,6 +12,8 @@ from weak_ner.corpus.options import GUESS, ReadingOptions
 from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.tags import UNKNOWN
 from weak_ner.labeling import quality
+from weak_ner.learning.diagnosis.finding import Finding
+from weak_ner.learning.run_folder import saved_reports
 from weak_ner.review.report import disagreements, mistakes
 from weak_ner.review.report.corpus_summary import CorpusSummary
 from weak_ner.review.report.highlighting import direction_of
@@ -52,15 +54,19 @@ def corpus_page(path: str, reading: ReadingOptions = GUESS) -> str:
         corpus = CorpusSummary(bar)
     if not corpus.sentences:
         raise InputError(f"{path} is empty.")
-    types = corpus.label_counts()
-    return _render("corpus.html", types, name=path, corpus=corpus, kinds=disagreements.KINDS, quality=quality)
+    findings, rates = corpus.diagnose()
+    shown = {"corpus": corpus, "findings": findings, "rates": rates, "kinds": disagreements.KINDS, "quality": quality}
+    return _render("corpus.html", corpus.label_counts(), name=path, **shown)
 
 
 def run_page(run: RunSummary, gold: str | None = None, reading: ReadingOptions = GUESS) -> str:
     """The model is scored on `gold`, or else on the run's dev file if that is still there."""
     scored = gold or (run.dev if run.dev and os.path.isfile(run.dev) else None)
     found = run.mistakes_on(scored, reading) if scored else None
-    types = found.scores.by_type if found else ()
-    return _render(
-        "run.html", types, name=run.folder.resolve().name, run=run, scored=scored, found=found, kind=mistakes
-    )
+    reports = saved_reports(run.folder)
+    findings = [Finding(**one) for one in reports.get("findings", ())] + (found.findings() if found else [])
+    rates = reports.get("sources", {})
+    types = {*(found.scores.by_type if found else ()), *(name for own in rates.values() for name in own)}
+    shown = {"findings": sorted(findings, reverse=True), "rates": rates, "agreement": reports.get("agreement", {})}
+    shown |= {"run": run, "scored": scored, "found": found, "kind": mistakes}
+    return _render("run.html", types, name=run.folder.resolve().name, **shown)

@@ -84,4 +84,4 @@ class RunSummary:
         for sentence in gold:
             sentence.characters |= tagger.tokenizer.by_character
             sentence.language = sentence.language or tagger.tokenizer.language
-        return Mistakes(gold, tagger.label_tokens([sentence.tokens for sentence in gold]))
+        return Mistakes(gold, tagger.label_tokens([sentence.tokens for sentence in gold]), tagger.types)

@@ -1,0 +1,1 @@
+"""What is probably wrong with a corpus or a model, and what to do about it."""
