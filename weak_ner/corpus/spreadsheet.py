@@ -3,18 +3,19 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 START = codecs.BOM_UTF8  # by which Excel knows the encoding
-_FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
+_FORMULA = re.compile(r"'* *[=+\-@\t\r\n＝＋－＠]")  # after any apostrophes, so that escaping can be undone
 
 
 def to_cell(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def from_cell(text: str) -> str:
-    return text[1:] if text[:1] == "'" and text[1:].startswith(_FORMULA_STARTS) else text
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
 def csv_rows(rows: Iterable[Sequence[object]]) -> bytes:

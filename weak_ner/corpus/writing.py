@@ -12,8 +12,9 @@ import orjson
 from weak_ner.corpus.files import PathLike, atomic_output, plain_name
 from weak_ner.corpus.formats.docbin import to_docbin
 from weak_ner.corpus.formats.jsonl import to_line
-from weak_ner.corpus.formats.tables import as_text, is_quoted
+from weak_ner.corpus.formats.tables import is_quoted
 from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.spreadsheet import to_cell
 from weak_ner.corpus.tags import OUTSIDE, UNKNOWN, is_settled, spans_of
 
 Loss = tuple[str, Callable[[Sentence], object]]  # what is lost, and whether a sentence has it
@@ -29,7 +30,7 @@ def to_columns(sentence: Sentence) -> bytes:
 def _csv(sentences: Iterable[Sentence]) -> Iterator[bytes]:
     yield "sentence,word,tag\r\n".encode("utf-8-sig")  # without the mark, Excel assumes a legacy encoding
     for number, sentence in enumerate(sentences, 1):
-        cells = (as_text(token.translate(_LINE_BREAKS) or " ") for token in sentence.tokens)
+        cells = (to_cell(token.translate(_LINE_BREAKS) or " ") for token in sentence.tokens)
         rows = io.StringIO()
         csv.writer(rows).writerows((number, *row) for row in zip(cells, sentence.tags, strict=True))
         yield rows.getvalue().encode()

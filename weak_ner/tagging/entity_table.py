@@ -8,8 +8,7 @@ import orjson
 
 from weak_ner.corpus.spreadsheet import START, csv_rows
 from weak_ner.tagging.job import RESULT_KEYS
-
-COLUMNS = ("text", "label", "start", "end", "confidence")
+from weak_ner.tagging.results import COLUMNS, headings
 
 
 def entity_table(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -21,7 +20,7 @@ def entity_table(chunks: Iterable[bytes]) -> Iterator[bytes]:
             own = {key: value for key, value in result.items() if key not in RESULT_KEYS}
             fields |= dict.fromkeys(own)
             waiting.write(orjson.dumps([own, result["entities"]]) + b"\n" if result["entities"] else b"")
-        yield START + csv_rows([[*(f"input {key}" if key in COLUMNS else key for key in fields), *COLUMNS]])
+        yield START + csv_rows([headings(fields)])
         waiting.seek(0)
         for own, entities in map(orjson.loads, waiting):
             cells = [_cell(own.get(key)) for key in fields]

@@ -1,10 +1,17 @@
 """Tagging's results: plain dicts and lists, which a notebook shows as highlighted text."""
 
 import zlib
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
 SHOWN = 50  # results of a list
+COLUMNS = ("text", "label", "start", "end", "confidence")  # of a table with a row for each entity
+
+
+def headings(fields: Iterable[str]) -> list[str]:
+    """For such a table, after the `fields` of its input."""
+    return [*(f"input {key}" if key in COLUMNS else key for key in fields), *COLUMNS]
 
 
 class Prediction(dict[str, Any]):

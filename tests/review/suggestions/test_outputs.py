@@ -83,7 +83,7 @@ def test_tables_keep_text_as_text(written):
         return list(csv.reader((written / name).read_text(encoding="utf-8-sig").splitlines()))[1:]
 
     assert rows("doubtful-labels.csv") == [
-        ["'=1+1", "PER", "0.0100", "'=1+1 is (PER)", "list", "[=1+1] is two", "weak.jsonl", "7"]
+        ["'=1+1", "PER", "0.01", "'=1+1 is (PER)", "list", "[=1+1] is two", "weak.jsonl", "7"]
     ]
-    assert rows("new-names.csv") == [["Ula Bro", "PER", "3", "0.5000", "🙂 [Ula Bro] sang."]]
+    assert rows("new-names.csv") == [["Ula Bro", "PER", "3", "0.5", "🙂 [Ula Bro] sang."]]
     assert json.loads((written / "to-check.jsonl").read_bytes())["doubted"] == "=1+1 (PER)"

@@ -129,7 +129,7 @@ def test_the_command_writes_a_package_that_needs_only_what_it_declares(run_weak_
         line.split()[1].partition(".")[0]
         for file in out.rglob("*.py")
         for line in file.read_text().splitlines()
-        if line.startswith(("import ", "from "))
+        if line.startswith(("import ", "from ")) and not line.startswith("from . ")
     }
     assert all(f'"{name}' in (out / "pyproject.toml").read_text() for name in imported - sys.stdlib_module_names)
     assert "| All | " in (out / "README.md").read_text()

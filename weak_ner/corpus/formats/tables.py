@@ -1,17 +1,16 @@
 """CSV and TSV, as spreadsheets save them."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import MAX_LINE, PathLike, read_lines
+from weak_ner.corpus.spreadsheet import from_cell
 
 DELIMITERS = "\t;,|"
 Row = tuple[int, list[str]]  # the line number and the cells
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def split_rows(lines: Iterable[str], delimiter: str, path: PathLike = "", first_line: int = 1) -> Iterator[Row]:
@@ -83,18 +82,8 @@ def read_table(path: PathLike) -> Iterator[Row]:
 
 def table_rows(lines: Iterable[str], delimiter: str, path: PathLike, first_line: int = 1) -> Iterator[Row]:
     for number, cells in split_rows(lines, delimiter, path, first_line):
-        cells = [from_text(cell.strip()) for cell in cells]
+        cells = [from_cell(cell.strip()) for cell in cells]
         if "\n" in "".join(cells):
             raise InputError(f"{path}, line {number}: a cell holds a line break. Is a quotation mark left open?")
         if any(cells):
             yield number, cells
-
-
-def as_text(cell: str) -> str:
-    """Keeps a spreadsheet from taking a cell for a formula."""
-    return "'" + cell if _FORMULA.match(cell) else cell
-
-
-def from_text(cell: str) -> str:
-    """Undoes `as_text`."""
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

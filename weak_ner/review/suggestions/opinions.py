@@ -56,7 +56,7 @@ def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[
     opinions = [Opinion(file, sentence) for sentence in sentences]
     for rows, batch in Batch.all_of([sentence.tokens for sentence in sentences], BATCH_SIZE):
         with torch.no_grad():
-            emissions = model.emissions(batch)
+            emissions = model.emissions(model.recaser.batch(batch) if model.recaser else batch)
         own = [opinions[row] for row in rows]
         for row, start, end, kind in list_spans(model.decode(emissions, batch)).tolist():
             own[row].names.append(Span(start, end, types[kind]))

@@ -1,9 +1,6 @@
 """Suggestions as spreadsheets to read, and as tasks for an annotation tool."""
 
-import csv
-import io
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +9,8 @@ from xml.sax.saxutils import quoteattr
 import orjson
 
 from weak_ner.corpus.files import atomic_output
-from weak_ner.corpus.formats.tables import as_text
 from weak_ner.corpus.sentence import Sentence
+from weak_ner.corpus.spreadsheet import START, csv_rows
 from weak_ner.corpus.tags import tags_of
 from weak_ner.corpus.writing import doccano_record, label_studio_task
 from weak_ner.review.excerpts import in_context, phrase, with_text
@@ -26,24 +23,18 @@ LABELS, NAMES, INTERFACE = "doubtful-labels.csv", "new-names.csv", "label-studio
 Task = tuple[Sentence, dict[str, Any]]  # with the model's names as its tags, and the fields that travel with it
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    table = io.StringIO()
-    csv.writer(table).writerows([header, *([as_text(str(cell)) for cell in row] for row in rows)])
-    return table.getvalue().encode("utf-8-sig")
-
-
 def _label_row(doubt: Doubt) -> list[object]:
     probability, (start, end, types, source, *_), opinion = doubt
     sentence = opinion.sentence
     rivals = [name for name in opinion.names if name.start < end and start < name.end]
     reading = "; ".join(f"{phrase(sentence, name.start, name.end)} ({name.label})" for name in rivals) or "no name"
     name, context = phrase(sentence, start, end), in_context(sentence, start, end)
-    return [name, "|".join(types), f"{probability:.4f}", reading, source, context, opinion.file, sentence.line]
+    return [name, "|".join(types), round(probability, 4), reading, source, context, opinion.file, sentence.line]
 
 
 def _name_row(name: NewName) -> list[object]:
     place = name.example, name.start, name.end
-    return [" ".join(phrase(*place).split()), name.type, name.matches, f"{name.confidence:.4f}", in_context(*place)]
+    return [" ".join(phrase(*place).split()), name.type, name.matches, round(name.confidence, 4), in_context(*place)]
 
 
 def _tasks(suggestions: Suggestions, opinions: list[Opinion]) -> list[Task]:
@@ -94,9 +85,10 @@ def write_suggestions(suggestions: Suggestions, folder: Path, tool: str) -> None
     encode = _for_doccano if tool == "doccano" else _for_label_studio
     to_check, to_label = task_files(tool)
     label_header = ["name", "type", "probability", "model reads", "source", "context", "file", "line"]
+    name_header = ["name", "type", "matches", "confidence", "context"]
     files = {
-        LABELS: _table(label_header, map(_label_row, suggestions.labels)),
-        NAMES: _table(["name", "type", "matches", "confidence", "context"], map(_name_row, suggestions.names)),
+        LABELS: START + csv_rows([label_header, *map(_label_row, suggestions.labels)]),
+        NAMES: START + csv_rows([name_header, *map(_name_row, suggestions.names)]),
         to_check: encode(_tasks(suggestions, suggestions.to_check)),
         to_label: encode(_tasks(suggestions, suggestions.to_label)),
     }

@@ -7,7 +7,7 @@ from weak_ner.corpus.formats.exports import LONG_RECORD
 from weak_ner.review.suggestions.opinions import Opinion
 
 SHORTLIST = 20  # candidates for each sentence that is asked for
-OVERHEAD = 20  # opening and confirming a sentence is taken to cost as much as reading this many tokens
+OVERHEAD = 100  # opening and confirming a sentence is taken to cost as much as reading this many tokens
 
 
 def _worth(opinion: Opinion, settled: Collection[str] = ()) -> float:

@@ -32,6 +32,12 @@ def load(threads: int | None = None) -> Tagger[OnnxModel]:
     """The tagger. It computes on all cores, unless `threads` says how many."""
     return Tagger(OnnxModel(Path(__file__).resolve().with_name("model"), threads))
 '''
+_MAIN = """from weak_ner.tagging.export.command import main
+
+from . import load
+
+main(__package__, load)
+"""
 _PROJECT = """[build-system]
 requires = ["flit_core>=3.4"]
 build-backend = "flit_core.buildapi"
@@ -54,7 +60,13 @@ tagger.tag("One text, or a list of them.")
 tagger.tag_tokens([["Already", "split", "."]])
 ```
 
-Each result has `words`, `tags` and `entities`. An entity has its `text`, `label`, `start`, `end` and `confidence`."""
+Each result has `words`, `tags` and `entities`. An entity has its `text`, `label`, `start`, `end` and `confidence`.
+
+This tags a column of a CSV file, and writes a row for each entity, with the other columns:
+
+```console
+python -m {name} table.csv --text-column NAME > entities.csv
+```"""
 
 
 def check_name(name: str) -> None:
@@ -68,6 +80,7 @@ def write_package(model: NetworkCrf, folder: Path, name: str, int8: bool = False
     files = folder / name / "model"
     write_model(model, files, int8)
     _write_module(_INIT, folder / name / "__init__.py", folder / name)
+    _write_module(_MAIN, folder / name / "__main__.py", folder / name)
     # Another release of sentencex may cut sentences elsewhere, and an older one of tokenizers may not read the file.
     dependencies = ["numpy", "onnxruntime>=1.16", "regex", f"sentencex=={version('sentencex')}"]
     dependencies += [f"tokenizers>={version('tokenizers')},<2"] * (files / PIECES).exists()

@@ -8,10 +8,11 @@ from unicodedata import normalize
 from weak_ner.corpus.errors import BadRow, InputError
 from weak_ner.corpus.files import MAX_LINE, lines_of
 from weak_ner.corpus.formats.columns.layout import Layout, split_on_spaces
-from weak_ner.corpus.formats.tables import Row, from_text, split_columns, split_rows
+from weak_ner.corpus.formats.tables import Row, split_columns, split_rows
 from weak_ner.corpus.options import InputFile
 from weak_ner.corpus.schemes import TagReader, looks_like_tag
 from weak_ner.corpus.sentence import MAX_TOKENS, Sentence
+from weak_ner.corpus.spreadsheet import from_cell
 
 DOCUMENT_START = "-DOCSTART-"
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
@@ -181,7 +182,7 @@ class ColumnReader:
             raise BadRow("a quotation mark is left open")
         self._tags.mask(tag)
         token = token.strip(" ") or " "
-        return from_text(token) if layout.is_table else token, tag
+        return from_cell(token) if layout.is_table else token, tag
 
     def _too_long(self, line: int) -> InputError:
         return InputError(
