@@ -22,7 +22,7 @@ def test_each_label_records_its_source(label):
     }
     assert sources(label(pages)) == {
         ("Ama Serwa", "PER", "subject"),
-        ("Serwa", "PER", "subject"),
+        ("Serwa", "PER", "short form"),
         ("Old Kumo", "LOC", "anchor"),
         ("Old Kumo", "LOC", "linked in the article"),
         ("Kumoville", "LOC", "dictionary"),

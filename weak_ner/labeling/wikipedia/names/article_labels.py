@@ -12,8 +12,8 @@ from weak_ner.labeling.wikipedia.text.articles import Article
 from weak_ner.labeling.wikipedia.text.shapes import is_capitalised
 
 MAX_ENDING = 3  # characters
-ANCHOR, SIMILAR_PAGE, LINKED = "anchor", "similar page", "linked in the article"
-SOURCES = (ANCHOR, SIMILAR_PAGE, SUBJECT, LINKED, DICTIONARY, GUESS, SPELLING)
+ANCHOR, SIMILAR_PAGE, LINKED, SHORT_FORM = "anchor", "similar page", "linked in the article", "short form"
+SOURCES = (ANCHOR, SIMILAR_PAGE, SUBJECT, LINKED, SHORT_FORM, DICTIONARY, GUESS, SPELLING)
 
 
 def anchor_labels(article: Article, tokens: Sequence[str], targets: Targets) -> list[Label]:
@@ -39,7 +39,7 @@ def all_labels(article: Article, tokens: Sequence[str], targets: Targets, known_
         entry = local.get(name) or known_names.entries.get(name)
         if target and target.type and target.type != UNKNOWN:
             entry = Entry(target.type, SIMILAR_PAGE if target.spread else ANCHOR, target.confidence)
-        elif title and entry and not entry.is_short and entry.source not in (GUESS, SPELLING):
+        elif title and entry and entry.source not in (GUESS, SPELLING, SHORT_FORM):
             entry = None  # the link says that this is some other page's name
         if entry and entry.type != OUTSIDE and known_names.fits(name, entry.type):
             start = end - known_names.core(name, entry.type).count(JOIN) - 1
@@ -75,7 +75,7 @@ def _local_names(
         if entry.type not in known_names.capitalised_types:
             local.setdefault(name[0].lower() + name[1:], entry)
         for word in known_names.short_forms(name, entry):
-            local.setdefault(word, entry._replace(is_short=True))
+            local.setdefault(word, Entry(entry.type, SHORT_FORM))
     return {name: entry for name, entry in local.items() if len(name) > 1 and known_names.fits(name, entry.type)}
 
 
@@ -105,4 +105,4 @@ def _add_short_forms(
         for form in forms:
             known = known_names.entries.get(form)
             if not known or known.source == GUESS and known.confidence <= entry.confidence:
-                local.setdefault(form, entry._replace(is_short=True))
+                local.setdefault(form, Entry(entry.type, SHORT_FORM, entry.confidence))

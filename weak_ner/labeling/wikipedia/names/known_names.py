@@ -14,8 +14,6 @@ class Entry(NamedTuple):
     type: str
     source: str
     confidence: float = 1.0
-    # A surname or acronym has its full name's source. Judged apart, it would seem wrong for being harder to recognise.
-    is_short: bool = False
 
 
 def is_person(label: str) -> bool:
