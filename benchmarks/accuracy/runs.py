@@ -172,7 +172,7 @@ def command_line(description, sections):
     parser.add_argument(
         "sections", nargs="*", default=list(sections), help=f"any of {', '.join(sections)}; all if none"
     )
-    parser.add_argument("--data", type=Path, required=True, help="the data folder; docs/results.md gives its layout")
+    parser.add_argument("--data", type=Path, required=True, help="the data folder, as docs/benchmarks/ lays it out")
     parser.add_argument("--out", type=Path, default=Path("runs"), help="where runs, tables and plots go")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time; 0 only writes the tables")
     parser.add_argument("--background", action="store_true", help="return at once, and log to OUT/log.txt")

@@ -5,7 +5,6 @@ from weak_ner.corpus.tags import Span
 from weak_ner.review.suggestions.doubtful_labels import DoubtfulLabels
 from weak_ner.review.suggestions.new_names import NewNames
 from weak_ner.review.suggestions.opinions import Opinion
-from weak_ner.review.suggestions.uncertain_sentences import UncertainSentences
 
 
 def opinion(text, tags=None, **fields):
@@ -22,13 +21,15 @@ def test_each_name_is_listed_by_its_worst_label_across_batches():
 
 def test_a_name_is_judged_on_all_the_places_that_it_would_label():
     def found(text, probability, tags=None):
-        return opinion(text, tags, possible_names=[(Span(0, 1, "PER"), probability)])
+        return opinion(text, tags, names=[Span(0, 1, "PER")], confidences=[probability])
 
     opinions = [
         *[found("May sang", 0.9)] * 3,
         *[opinion("in May")] * 7,
         *[found("Ula sang", 0.8)] * 2,
         *[found("Ann sang", 1.0, "B-PER ?")] * 5,
+        *[found("Bo sang", 0.8)] * 3,
+        opinion("to Bo"),
         found("- sang", 1.0),
     ]
     ranking = NewNames(10)
@@ -36,14 +37,5 @@ def test_a_name_is_judged_on_all_the_places_that_it_would_label():
     names = ranking.ranked(one.sentence for one in opinions)
     assert [(name.example.tokens[name.start], name.type, name.matches, name.confidence) for name in names] == [
         ("Ula", "PER", 2, pytest.approx(0.8)),
-        ("May", "PER", 10, pytest.approx(0.27)),
+        ("Bo", "PER", 4, pytest.approx(0.6)),
     ]
-
-
-def test_sentences_are_uncertain_and_unlike_each_other():
-    doubts = {"Ula sang": 0.5, "Ula left": 0.49, "Bro came": 0.3, "it rained": 0.01, "Vik won": 0.6}
-    opinions = [opinion(text, doubts=[doubt, 0.0]) for text, doubt in doubts.items()]
-    ranking = UncertainSentences(3)
-    ranking.add(opinions + opinions)
-    chosen = ranking.ranked(taken=opinions[-1:])
-    assert [" ".join(one.sentence.tokens) for one in chosen] == ["Ula sang", "Bro came", "it rained"]

@@ -28,7 +28,7 @@ def _is_unlabelled(sentence: Sentence, start: int, end: int) -> bool:
 
 
 class NewNames:
-    """An entry labels all its matches, so one that is often no name does harm: the rank is matches x confidence³."""
+    """An entry labels all its matches, so it must probably be right at most. The rank is matches x confidence³."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -37,7 +37,7 @@ class NewNames:
     def add(self, opinions: Iterable[Opinion]) -> None:
         found: dict[tuple[Words, str], float] = defaultdict(float)
         for opinion in opinions:
-            for (start, end, label), probability in opinion.possible_names:
+            for (start, end, label), probability in zip(opinion.names, opinion.confidences, strict=True):
                 words = tuple(opinion.sentence.tokens[start:end])
                 if _is_unlabelled(opinion.sentence, start, end) and any(map(str.isalnum, "".join(words))):
                     found[words, label] += probability
@@ -59,6 +59,6 @@ class NewNames:
         names = [
             NewName(label, matches[words], expected / matches[words], *examples[words])
             for words, (label, expected) in shortlist.items()
-            if matches[words]  # a token with a tab in it is never found
+            if 0 < matches[words] < 2 * expected  # a token with a tab in it is never found
         ]
         return sorted(names, key=lambda name: -name.matches * name.confidence**3)[: self._count]

@@ -13,18 +13,14 @@ from weak_ner.labeling.claims import labels_in
 if TYPE_CHECKING:
     from weak_ner.tagging.tagger import Tagger
 
-# Training has shown the model the missing names as no names. Counting O for less brings them out again.
-OUTSIDE_WEIGHT = 0.3
-
 
 @dataclass
 class Opinion:
     file: str
     sentence: Sentence
     names: list[Span] = field(default_factory=list)  # that the model would tag
-    possible_names: list[tuple[Span, float]] = field(default_factory=list)  # more than that, with their probability
+    confidences: list[float] = field(default_factory=list)  # of those
     labels: list[tuple[Label, float]] = field(default_factory=list)  # the weak ones, with their probability
-    doubts: list[float] = field(default_factory=list)  # for each token, the chance that its likeliest tag is wrong
 
 
 def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
@@ -48,7 +44,6 @@ def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
 def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[Opinion]:
     import torch
 
-    from weak_ner.crf.spans import list_spans
     from weak_ner.network.batch import Batch
     from weak_ner.tagging.tagger import BATCH_SIZE
 
@@ -58,22 +53,14 @@ def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[
         with torch.no_grad():
             emissions = model.emissions(model.recaser.batch(batch) if model.recaser else batch)
         own = [opinions[row] for row in rows]
-        for row, start, end, kind in list_spans(model.decode(emissions, batch)).tolist():
+        spans, confidences = crf.names(emissions, batch.present, model.decode(emissions, batch))
+        for (row, start, end, kind), confidence in zip(spans.tolist(), confidences.tolist(), strict=True):
             own[row].names.append(Span(start, end, types[kind]))
-
-        weights = torch.ones_like(emissions)
-        weights[:, :, 0] = OUTSIDE_WEIGHT
-        spans, probabilities = crf.names(emissions, batch.present, crf.viterbi(emissions, batch.present, weights))
-        for (row, start, end, kind), probability in zip(spans.tolist(), probabilities.tolist(), strict=True):
-            own[row].possible_names.append((Span(start, end, types[kind]), probability))
+            own[row].confidences.append(confidence)
 
         labels = [(row, label) for row, one in enumerate(own) for label in _weak_labels(one.sentence, types)]
         readings = [(row, *label[:2], types.index(name)) for row, label in labels for name in label.types]
         chances = iter(crf.span_probabilities(emissions, batch.present, np.reshape(readings, (-1, 4))).tolist())
         for row, label in labels:
             own[row].labels.append((label, sum(next(chances) for _ in label.types)))
-
-        doubts = 1 - crf.marginals(emissions, batch.present).numpy().max(axis=2)
-        for opinion, row_doubts, length in zip(own, doubts, batch.lengths, strict=True):
-            opinion.doubts = row_doubts[:length].tolist()
     return opinions

@@ -1,4 +1,4 @@
-"""One pass of a model over a corpus, in bounded memory, for all three lists."""
+"""One pass of a model over a corpus, in bounded memory, for both lists."""
 
 import pickle
 import tempfile
@@ -17,7 +17,6 @@ from weak_ner.jobs.batches import in_batches
 from weak_ner.review.suggestions.doubtful_labels import Doubt, DoubtfulLabels
 from weak_ner.review.suggestions.new_names import NewName, NewNames
 from weak_ner.review.suggestions.opinions import Opinion, consult
-from weak_ner.review.suggestions.uncertain_sentences import UncertainSentences
 
 if TYPE_CHECKING:
     from weak_ner.tagging.tagger import Tagger
@@ -28,7 +27,6 @@ class Suggestions:
     labels: list[Doubt]
     names: list[NewName]
     to_check: list[Opinion]  # the sentences of `labels`
-    to_label: list[Opinion]
     types: list[str]
 
 
@@ -64,7 +62,7 @@ def suggest(
         for sentence in read_corpus(path, reading, tokenizer)
         if is_settled(sentence.tags)
     }
-    labels, names, sentences = DoubtfulLabels(count), NewNames(count), UncertainSentences(count)
+    labels, names = DoubtfulLabels(count), NewNames(count)
     # The names need a second pass, which a pipe would not allow.
     with tempfile.TemporaryFile() as spool, tqdm(desc="Reading", unit=" sentences", disable=None, leave=False) as bar:
         for path in corpora:
@@ -75,12 +73,12 @@ def suggest(
                     sentence.characters |= tokenizer.by_character
                     sentence.language = sentence.language or tokenizer.language
                 opinions = consult(tagger, path, batch)
-                for ranking in (labels, names, sentences):
-                    ranking.add(opinions)
+                labels.add(opinions)
+                names.add(opinions)
                 pickle.dump([(one.tokens, one.tags, one.text, one.characters) for one in batch], spool)
                 bar.update(len(batch))
         if not spool.tell():
-            raise InputError("There is no sentence left to label. Give a weak corpus, or raw text.")
+            raise InputError("There is no sentence left to look at. Give a weak corpus, or raw text.")
         new_names = names.ranked(_replayed(spool))
     to_check = list({_identity(doubt.opinion.sentence): doubt.opinion for doubt in labels.ranked()}.values())
-    return Suggestions(labels.ranked(), new_names, to_check, sentences.ranked(to_check), tagger.types)
+    return Suggestions(labels.ranked(), new_names, to_check, tagger.types)
