@@ -110,8 +110,9 @@ def build_corpus(parsed: Parsed, typing: Typing, out: Path, executor: Executor, 
             SentenceLabeler, parsed.parts, step, parsed.tokenizer, known_names, types, typed_only, bool(views.types)
         )
         done = parsed.parts.map(executor, step, SentenceLabeler.label, tasks, state)
-        for _ in tqdm(done, desc="Labelling", total=len(numbers), unit="part", disable=None, leave=False):
-            pass
+        with index.resting(keep="targets"):
+            for _ in tqdm(done, desc="Labelling", total=len(numbers), unit="part", disable=None, leave=False):
+                pass
 
         with ExitStack() as stack:
             files = {split: stack.enter_context(atomic_output(out / f"{split}.jsonl")) for split in SPLITS}

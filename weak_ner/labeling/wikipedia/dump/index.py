@@ -25,7 +25,7 @@ from weak_ner.labeling.wikipedia.text.frames import FEW_PAGES
 
 logger = logging.getLogger(__name__)
 
-MEMORY_LIMIT = "700MB"
+MEMORY_LIMIT, RESTING_LIMIT = "700MB", "200MB"
 MAX_THREADS = 4  # each needs its share of the memory limit
 REDIRECT_HOPS = 4
 
@@ -110,6 +110,15 @@ class Index:
         cursor = self._connection.cursor().execute(query)
         while batch := cursor.fetchmany(10_000):
             yield from batch
+
+    @contextmanager
+    def resting(self, keep: str) -> Iterator[None]:
+        """Drops every table but one, and leaves most of its memory to the workers."""
+        for (table,) in self.rows("SELECT table_name FROM duckdb_tables() WHERE table_name != ?", keep):
+            self.run(f"DROP TABLE {table}")
+        self.run(f"SET allocator_bulk_deallocation_flush_threshold = '1MB'; SET memory_limit = '{RESTING_LIMIT}'")
+        yield
+        self.run(f"SET memory_limit = '{MEMORY_LIMIT}'")
 
     def load(self, table: str, columns: Mapping[str, str], files: Iterable[Path]) -> None:
         """Make a table of JSON Lines files."""
