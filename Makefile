@@ -7,6 +7,10 @@ ENVIRONMENTS ?= build
 DEMO = runs/demo
 ALLENNLP = --no-deps allennlp==2.10.1
 
+INSTALLED = $(ENVIRONMENTS)/examples
+PACKAGES = import sysconfig; print(sysconfig.get_path("purelib"))
+EXAMPLES = README.md $(addprefix docs/,quick-start.md wikipedia.md name-lists.md annotation.md report.md)
+
 BIN = $(abspath $(VENV))/bin
 READY = $(VENV)/installed
 
@@ -39,8 +43,12 @@ demo: $(READY)
 	@grep -E '"(precision|recall|f1)"' $(DEMO)/scores.json
 	head -n 2 fixtures/text.txt | "$(BIN)/weak-ner" tag $(DEMO)/model/model.tar.gz -
 
-examples: $(READY)
-	PATH="$(BIN):$$PATH" .ci/run-examples README.md docs/wikipedia.md docs/name-lists.md docs/annotation.md docs/report.md
+# From the wheel, in an environment that borrows the dependencies of .venv.
+examples: wheel
+	"$(BIN)/python" -m venv --clear $(INSTALLED)
+	"$(BIN)/python" -c '$(PACKAGES)' > "$$($(INSTALLED)/bin/python -c '$(PACKAGES)')/borrowed.pth"
+	$(INSTALLED)/bin/pip install --quiet --no-deps --ignore-installed dist/*.whl
+	PATH="$(abspath $(INSTALLED))/bin:$$PATH" .ci/run-examples $(EXAMPLES)
 
 bench: $(READY)
 	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=FOLDER" >&2; exit 2; }

@@ -1,4 +1,4 @@
-// The default: one recipe for all data. docs/best.md says what each part is worth.
+// The default: one recipe for all data. docs/reference/best.md says what each part does.
 (import 'parts/base.libsonnet') + {
   replaced_by_encoder:: $.pretrained_encoder != null && $.fine_tune,
   local sized(bilstm, transformer) = if $.replaced_by_encoder then transformer else bilstm,

@@ -1,4 +1,4 @@
-"""Times weak_ner beside its fastest peers, and prints the tables of docs/speed.md.
+"""Times weak_ner beside its fastest peers, and prints the tables of docs/benchmarks/speed.md.
 
 python -m benchmarks.speed --data FOLDER [SECTION...]
 """
@@ -25,6 +25,8 @@ SECTIONS = {
     "profile": "step_profile.run",
     "wiki": "labeling.commands.wiki",
     "dictionary": "labeling.commands.dictionary",
+    "rules": "labeling.commands.rules",
+    "journey": "journey.run",
 }
 CORPORA = {one.name: one for one in corpora.ALL}
 

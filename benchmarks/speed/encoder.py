@@ -14,10 +14,10 @@ from benchmarks.speed.timing import fastest_of, in_turn, ratio, seconds_of, show
 from weak_ner.corpus.scoring.matches import Comparison
 
 TRAINED = "dslim/bert-base-NER"
-CASES = (
-    (ENGLISH, TRAINED, 1000),
-    (NEWS, "google-bert/bert-base-chinese", 2000),
-    (BC5CDR, "FacebookAI/roberta-base", 4000),
+CASES = (  # the corpus, the encoder, the tokens, and whether it is fine-tuned
+    (ENGLISH, TRAINED, 1000, True),
+    (NEWS, "google-bert/bert-base-chinese", 2000, True),
+    (BC5CDR, "FacebookAI/roberta-base", 4000, False),
 )
 SINGLE_TOKENS, PIPELINE_BATCHES = 500, (8, 32)
 
@@ -52,9 +52,9 @@ def _tokens(sentences):
     return sum(len(one.tokens) for one in sentences)
 
 
-def _rows(bench, corpus, encoder, size):
+def _rows(bench, corpus, encoder, size, fine_tune):
     many, few = corpus.first(bench, size), corpus.first(bench, SINGLE_TOKENS)
-    archive, texts = trained_encoder(bench, corpus, encoder), list(map(corpus.text_of, many))
+    archive, texts = trained_encoder(bench, corpus, encoder, fine_tune), list(map(corpus.text_of, many))
     seconds = isolated(_measure, bench, archive, encoder, texts, texts[: len(few)])
     rates = {name: _tokens(few if name in ("singly", "plain") else many) / one for name, one in seconds.items()}
     for interface, ours, peer, sentences in (
@@ -63,7 +63,8 @@ def _rows(bench, corpus, encoder, size):
         ("`weak-ner tag`", "command", "tuned", many),
     ):
         cells = f"{_tokens(sentences):,}", f"{rates[ours]:,.0f}", f"{rates[peer]:,.0f}"
-        yield interface, f"{corpus.name}, {encoder.partition('/')[2]}", *cells, ratio(rates[ours], rates[peer], 2)
+        name = f"{corpus.name}, {encoder.partition('/')[2]}" + ", frozen" * (not fine_tune)
+        yield interface, name, *cells, ratio(rates[ours], rates[peer], 2)
 
 
 def _labels(bench, rounding):

@@ -26,10 +26,10 @@ def _archive(folder, config):
     return folder / "model.tar.gz"
 
 
-def brief_default(path, epochs=1, batch_size=32, encoder=None):
+def brief_default(path, epochs=1, batch_size=32, encoder=None, fine_tune=True):
     """The network that `weak-ner train` gives by default, with one plain phase."""
     fields = {"train_data_path": {"gold": [str(path)]}, "validation_data_path": None, "pretrained_encoder": encoder}
-    config, phase = fill_in("best", fields), {"name": "brief", "data": ["gold"]}
+    config, phase = fill_in("best", fields | {"fine_tune": fine_tune}), {"name": "brief", "data": ["gold"]}
     config["trainer"]["callbacks"][0]["phases"] = [phase | {"epochs": epochs, "batch_size": batch_size}]
     return config
 
@@ -41,9 +41,10 @@ def trained_default(bench, corpus):
     return _archive(bench.out / f"{corpus.name}-default", config)
 
 
-def trained_encoder(bench, corpus, encoder):
+def trained_encoder(bench, corpus, encoder, fine_tune=True):
     path = bench.write_corpus(f"{corpus.name}-few.jsonl", corpus.sentences(bench, "train")[:ENCODER_SENTENCES])
-    return _archive(bench.out / f"{corpus.name}-encoder", brief_default(path, batch_size=4, encoder=encoder))
+    config = brief_default(path, batch_size=4, encoder=encoder, fine_tune=fine_tune)
+    return _archive(bench.out / f"{corpus.name}-{'encoder' if fine_tune else 'frozen'}", config)
 
 
 def _train_spacy(bench, corpus, folder):

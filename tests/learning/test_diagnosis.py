@@ -38,7 +38,7 @@ def test_sound_labels_give_no_finding(problems):
 
 def test_a_type_that_rests_on_a_frame_is_named(problems):
     (found,) = problems(*VARIED, *(f"{word.title()}u/B-PER is a keen player" for word in WORDS))
-    assert found == '50% of the PER names are in sentences that repeat one frame, such as "is a keen player".'
+    assert found == '50% of the PER names are in sentences that repeat a frame, such as "is a keen player".'
 
 
 def test_ordinary_words_and_rare_types_are_named(problems):
@@ -56,8 +56,8 @@ def test_sources_that_are_wrong_alone_or_sparse_are_named():
     }
     assert [one.problem for one in diagnose_labels(corpus, LetterCase(corpus), rates, {})] == [
         "The source list seems mostly wrong: 70% of its PER labels.",
-        "About 72% of the PER names seem to have no label.",
-        "PER rests on one source: list gives 90% of its labels.",
+        "Most names seem to have no label: about 72% of PER.",
+        "A type rests on one source: list gives 90% of PER.",
     ]
 
 
@@ -77,4 +77,4 @@ def test_training_prints_and_saves_its_findings(run_weak_ner, corpus_file, tmp_p
     result = run_weak_ner("train", "--weak", corpus_file(*VARIED[:8]), "--out", tmp_path / "run")
     assert "Note: PER is labelled only 8 times" in result.stderr
     assert json.loads((tmp_path / "run" / "reports.json").read_text())["agreement"].keys() == {"corpus.jsonl"}
-    assert "the model keeps" in run_weak_ner("report", tmp_path / "run", "--out", "-").stdout
+    assert "<th>kept</th>" in run_weak_ner("report", tmp_path / "run", "--out", "-").stdout

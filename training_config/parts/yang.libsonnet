@@ -1,5 +1,5 @@
 // The network and settings of Yang et al. 2018 (4.2), as a plain CRF on the seed and the distant sentences.
-// Word dropout, rescaled vectors and weight averaging are ours; docs/methods.md says why.
+// Word dropout, rescaled vectors and weight averaging are ours; docs/reference/methods.md says why.
 (import 'base.libsonnet') + {
   network:: {
     embedders: { words: { type: 'words', dim: 100, spread: 0.3, dropout: 0.05 } },

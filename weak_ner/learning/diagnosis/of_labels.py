@@ -1,5 +1,6 @@
 """Findings about weak labels, which need no model."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -50,19 +51,25 @@ def _thin_cover(rates: Rates) -> Iterator[Finding]:
     for source, own in rates.items():
         for name, one in own.items():
             by_type[name][source] = one
+    alone, missed = [], []  # each with its share
     for name, sources in by_type.items():
-        total, busiest = (
-            sum(one["labels"] for one in sources.values()),
-            max(sources, key=lambda s: sources[s]["labels"]),
-        )
-        if total < ENOUGH:
-            continue
-        if len(sources) > 1 and (share := sources[busiest]["labels"] / total) > MOST:
-            problem = f"{name} rests on one source: {busiest} gives {share:.0%} of its labels."
-            yield Finding(share / 4, problem, f"Its mistakes will be learned. Read some, or add a source for {name}.")
-        if (missed := float(np.prod([one["missed"] for one in sources.values()]))) > MOST:
-            problem = f"About {missed:.0%} of the {name} names seem to have no label."
-            yield Finding(missed / 2, problem, "Training allows for that, but a longer list or an LLM would help.")
+        labels = {source: one["labels"] for source, one in sources.items()}
+        if (total := sum(labels.values())) >= ENOUGH:
+            busiest = max(labels, key=labels.__getitem__)
+            if len(labels) > 1 and (share := labels[busiest] / total) > MOST:
+                alone.append((share, f"{busiest} gives {share:.0%} of {name}"))
+            if (share := math.prod(one["missed"] for one in sources.values())) > MOST:
+                missed.append((share, f"about {share:.0%} of {name}"))
+    if alone:
+        problem = f"A type rests on one source: {_worst_first(alone)}."
+        yield Finding(max(alone)[0] / 4, problem, "That source's mistakes will be learned. Read some, or add another.")
+    if missed:
+        problem = f"Most names seem to have no label: {_worst_first(missed)}."
+        yield Finding(max(missed)[0] / 2, problem, "Training allows for that, but a longer list or an LLM would help.")
+
+
+def _worst_first(cases: list[tuple[float, str]]) -> str:
+    return "; ".join(case for _, case in sorted(cases, reverse=True))
 
 
 def _ordinary_words(corpus: FlatCorpus, sentences: np.ndarray, letter_case: LetterCase) -> Iterator[Finding]:
@@ -106,6 +113,6 @@ def _frames(corpus: FlatCorpus, sentences: np.ndarray) -> Iterator[Finding]:
             first = firsts[np.bincount(frames, counts * is_repeated).argmax()]
             own = slice(starts[first], starts[first] + lengths[first])
             frame = " ".join(lexicon.words[word] for word in words[own][is_plain[own]][:12])
-            problem = f'{share:.0%} of the {name} names are in sentences that repeat one frame, such as "{frame}".'
+            problem = f'{share:.0%} of the {name} names are in sentences that repeat a frame, such as "{frame}".'
             cure = f"The model will learn the frame, and not the names. Label {name} in varied text too."
             yield Finding(float(share), problem, cure)
