@@ -42,7 +42,7 @@ DEFINITION_WORDS = 4
 OPENING_WORDS = 16
 MAX_NAMED_SKIPS = 20
 UNREAD = "unread template "  # starts the counts' key for a template on a page that lost sentences
-PARTS_FORMAT = 2
+PARTS_FORMAT = 3
 
 _FLAGS = {"__HIDDENCAT__": "hiddencat", "__DISAMBIG__": "disambiguation"}
 _DISAMBIGUATION_TEMPLATE = re.compile(r"(?:\w+ ){0,2}disambig(?:uation)?|dab|hndis|geodis", re.IGNORECASE)

@@ -15,7 +15,7 @@ from weak_ner.corpus.errors import InputError
 
 MAX_RECORD_BYTES = 64 << 20  # of one page or SQL line; MediaWiki's own limit for a page is 2 MB
 FIRST_CHUNK_BYTES = 256 << 10  # chunks grow, so that a small wiki still spreads over the cores
-LARGEST_CHUNK_BYTES = 4 << 20
+LARGEST_CHUNK_BYTES = 2 << 20  # a worker needs some twenty times that to label it
 HEAD_BYTES = 256 << 10
 
 _BLOCK = 64 << 10
@@ -124,7 +124,7 @@ class DumpFile:
         start = 0
         for size in sizes:
             self._raw.seek(start)
-            data = self._raw.read(2 * LARGEST_CHUNK_BYTES)
+            data = self._raw.read(4 * LARGEST_CHUNK_BYTES)
             cut = data.find(_BZ2_STREAM, size // _BZ2_RATIO)
             # The closing tag's stream is left with the pages before it, whose titles a cut-off message needs.
             if cut < 0 or data.find(_BZ2_STREAM, cut + 1) < 0:
