@@ -23,7 +23,7 @@ def test_the_names_are_a_dictionary_that_matches_as_often_as_promised(archive, f
 def test_a_wiki_folder_gives_full_lists_that_are_not_overwritten(archive, fixtures, tmp_path):
     command = "suggest", archive, fixtures / "corpus", "--out", tmp_path, "--count", 5, "--to", "label-studio"
     assert run(*command).exit_code == 0
-    assert len(list(read_corpus(tmp_path / "to-check.json"))) == 5
+    assert len(list(read_corpus(tmp_path / "to-label.json"))) == 5
     assert len((tmp_path / "doubtful-labels.csv").read_bytes().splitlines()) == 6
     assert "--force" in run(*command).output
 

@@ -9,7 +9,7 @@ from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.corpus_summary import CorpusSummary
 from weak_ner.review.report.disagreements import AGREE, BOUNDS, NO_NAME, TYPE
 from weak_ner.review.report.highlighting import REACH, excerpt
-from weak_ner.review.report.sampling import Sample
+from weak_ner.review.sampling import Sample
 
 
 def labelled(text, *labels):

@@ -2,7 +2,6 @@
 
 import csv
 import json
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -33,6 +32,7 @@ FORMULA = opinion(["=1+1", "is", "two"], (0, 2, "PER"), line=7)
 SUGGESTIONS = Suggestions(
     [Doubt(0.01, Label(0, 1, ("PER",), "list"), FORMULA)],
     [NewName("PER", 3, 0.5, OPINIONS[0].sentence, 1, 3)],
+    [FORMULA],
     OPINIONS,
     ["PER", "R&D"],
 )
@@ -50,7 +50,7 @@ def written(tmp_path):
 
 
 def test_a_doccano_export_is_gold(written):
-    records = list(map(json.loads, (written / "to-check.jsonl").read_bytes().splitlines()))
+    records = list(map(json.loads, (written / "to-label.jsonl").read_bytes().splitlines()))
     assert records[1]["text"] == "买ab6手机"
     records.append({"text": "Ann came", "label": [[0, 3, "PER"]]})  # in the project from before
     absent = dict.fromkeys(key for record in records for key in record)
@@ -60,8 +60,8 @@ def test_a_doccano_export_is_gold(written):
 
 
 def test_a_label_studio_export_is_gold_where_submitted(written):
-    tasks = json.loads((written / "to-check.json").read_bytes())
-    assert {tag for _, tags in read_back(written / "to-check.json") for tag in tags} == {"?"}
+    tasks = json.loads((written / "to-label.json").read_bytes())
+    assert {tag for _, tags in read_back(written / "to-label.json") for tag in tags} == {"?"}
     export = [
         {"id": 1, "data": task["data"], "predictions": [1], "annotations": [{"was_cancelled": False} | work]}
         for task in tasks
@@ -73,7 +73,7 @@ def test_a_label_studio_export_is_gold_where_submitted(written):
 
 def test_the_interface_fits_the_predictions(written):
     view = ElementTree.parse(written / "label-studio.xml")
-    result = json.loads((written / "to-check.json").read_bytes())[0]["predictions"][0]["result"][0]
+    result = json.loads((written / "to-label.json").read_bytes())[0]["predictions"][0]["result"][0]
     assert view.find("Labels").attrib == {"name": result["from_name"], "toName": result["to_name"]}
     assert [label.get("value") for label in view.iter("Label")] == ["PER", "R&D"]
 
@@ -86,8 +86,4 @@ def test_tables_keep_text_as_text(written):
         ["'=1+1", "PER", "0.01", "'=1+1 is (PER)", "list", "[=1+1] is two", "weak.jsonl", "7"]
     ]
     assert rows("new-names.csv") == [["Ula Bro", "PER", "3", "0.5", "🙂 [Ula Bro] sang."]]
-
-
-def test_a_task_names_its_doubted_label(tmp_path):
-    write_suggestions(replace(SUGGESTIONS, to_check=[FORMULA]), tmp_path, "doccano")
-    assert json.loads((tmp_path / "to-check.jsonl").read_bytes())["doubted"] == "=1+1 (PER)"
+    assert json.loads((written / "to-check.jsonl").read_bytes())["doubted"] == "=1+1 (PER)"

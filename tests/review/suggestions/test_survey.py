@@ -73,7 +73,7 @@ def test_sentences_labelled_by_hand_are_left_out(tagger, fixtures):
     export = str(fixtures / "names" / "export.jsonl")
     unlabelled = {tuple(one.tokens) for one in read_corpus(export) if set(one.tags) == {"?"}}
     found = suggest(tagger, [export], [export])
-    assert found.names and {tuple(one.example.tokens) for one in found.names} <= unlabelled
+    assert {tuple(one.sentence.tokens) for one in found.to_label} == unlabelled
     assert not found.labels
     gold = str(fixtures / "gold.conll")
     with pytest.raises(InputError, match="no sentence left"):

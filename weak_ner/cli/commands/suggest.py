@@ -37,7 +37,7 @@ def suggest(
     reading: ReadingOptions,
     force: bool,
 ) -> None:
-    """List doubtful labels with their sentences, and names to add to the dictionary."""
+    """List doubtful labels, names to add to the dictionary, and sentences to label by hand."""
     from pathlib import Path
 
     import weak_ner
@@ -52,10 +52,12 @@ def suggest(
     check_output(out, [model, *corpora, *gold], force)
     found = survey.suggest(weak_ner.load(model), corpora, gold, count, reading)
     outputs.write_suggestions(found, folder, tool)
+    to_check, to_label = outputs.task_files(tool)
     rows = [
         (folder / outputs.LABELS, "labels most likely wrong", len(found.labels)),
-        (folder / outputs.task_file(tool), "their sentences", len(found.to_check)),
+        (folder / to_check, "their sentences", len(found.to_check)),
         (folder / outputs.NAMES, "names most worth adding", len(found.names)),
+        (folder / to_label, "random sentences to label", len(found.to_label)),
     ]
     steps = (
         "approve each sentence that you finish, and export only the approved ones"

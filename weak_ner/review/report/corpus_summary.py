@@ -21,7 +21,7 @@ from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.candidates import Candidate, find_candidates
 from weak_ner.review.report.disagreements import Disagreements
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
-from weak_ner.review.report.sampling import Sample
+from weak_ner.review.sampling import Sample
 
 BINS = 20
 SHOWN_SENTENCES = 12

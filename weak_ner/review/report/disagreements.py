@@ -8,7 +8,7 @@ from weak_ner.corpus.tags import OUTSIDE, UNKNOWN
 from weak_ner.review.excerpts import joined
 from weak_ner.review.frequent import Frequent
 from weak_ner.review.report.highlighting import Excerpt, excerpt, type_name
-from weak_ner.review.report.sampling import Sample
+from weak_ner.review.sampling import Sample
 
 AGREE, TYPE, BOUNDS, NO_NAME = KINDS = ("agree", "on the type", "on the bounds", "on whether it is a name")
 _NO_NAME = (OUTSIDE, UNKNOWN)

@@ -16,6 +16,7 @@ from weak_ner.corpus.writing import doccano_record, label_studio_task
 from weak_ner.review.excerpts import in_context, phrase, with_text
 from weak_ner.review.suggestions.doubtful_labels import Doubt
 from weak_ner.review.suggestions.new_names import NewName
+from weak_ner.review.suggestions.opinions import Opinion
 from weak_ner.review.suggestions.survey import Suggestions
 
 LABELS, NAMES, INTERFACE = "doubtful-labels.csv", "new-names.csv", "label-studio.xml"
@@ -36,13 +37,13 @@ def _name_row(name: NewName) -> list[object]:
     return [" ".join(phrase(*place).split()), name.type, name.matches, round(name.confidence, 4), in_context(*place)]
 
 
-def _tasks(suggestions: Suggestions) -> list[Task]:
+def _tasks(suggestions: Suggestions, opinions: list[Opinion]) -> list[Task]:
     doubted = defaultdict(list)
     for _, label, opinion in suggestions.labels:
         name = phrase(opinion.sentence, label.start, label.end)
         doubted[tuple(opinion.sentence.tokens)].append(f"{name} ({'|'.join(label.types)})")
     tasks = []
-    for opinion in suggestions.to_check:
+    for opinion in opinions:
         tokens = opinion.sentence.tokens
         names = (name for name in opinion.names if "".join(tokens[name.start : name.end]).strip())
         note = "; ".join(doubted[tuple(tokens)])
@@ -76,18 +77,20 @@ def _interface(types: list[str]) -> bytes:
     return f'<View>\n{control}  <Text name="text" value="$text"/>\n</View>\n'.encode()
 
 
-def task_file(tool: str) -> str:
-    return "to-check.jsonl" if tool == "doccano" else "to-check.json"
+def task_files(tool: str) -> list[str]:
+    return [f"{stem}.{'jsonl' if tool == 'doccano' else 'json'}" for stem in ("to-check", "to-label")]
 
 
 def write_suggestions(suggestions: Suggestions, folder: Path, tool: str) -> None:
     encode = _for_doccano if tool == "doccano" else _for_label_studio
+    to_check, to_label = task_files(tool)
     label_header = ["name", "type", "probability", "model reads", "source", "context", "file", "line"]
     name_header = ["name", "type", "matches", "confidence", "context"]
     files = {
         LABELS: START + csv_rows([label_header, *map(_label_row, suggestions.labels)]),
         NAMES: START + csv_rows([name_header, *map(_name_row, suggestions.names)]),
-        task_file(tool): encode(_tasks(suggestions)),
+        to_check: encode(_tasks(suggestions, suggestions.to_check)),
+        to_label: encode(_tasks(suggestions, suggestions.to_label)),
     }
     if tool == "label-studio":
         files[INTERFACE] = _interface(suggestions.types)
