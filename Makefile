@@ -53,7 +53,7 @@ examples: wheel
 bench: $(READY)
 	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=FOLDER" >&2; exit 2; }
 	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[benchmarks]'
-	PATH="$(BIN):$$PATH" python -m benchmarks.speed --data "$(DATA)"
+	PATH="$(BIN):$$PATH" python -m benchmarks.speed --data "$(DATA)" $(OPTIONS)
 
 wheel: $(READY)
 	rm -rf dist

@@ -10,7 +10,7 @@ import torch
 
 from benchmarks.speed.timing import duration, race, ratio, seconds_of, show
 from weak_ner.corpus.tags import TagSet
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 
 SIZES, TAGS = ((1, 10), (1, 200), (16, 10), (32, 50), (128, 10), (128, 200)), (3, 11, 37)
 OUT_OF_THE_RACE = (3, 0.05), (2, 0.01), (1.3, 0)  # in each heat: times the fastest peer's seconds, plus seconds

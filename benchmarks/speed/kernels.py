@@ -14,7 +14,7 @@ from benchmarks.speed.corpora import ENGLISH, NEWS, SETSWANA
 from benchmarks.speed.models import brief_default, train_quietly, trained_default, trained_encoder
 from benchmarks.speed.process import isolated, log_to
 from benchmarks.speed.timing import duration, in_turn, ratio, seconds_of, show
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 from weak_ner.network import network
 from weak_ner.network.embedders import CharacterCnn
 from weak_ner.network.encoders import BiLstm, Encoder

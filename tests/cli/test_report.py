@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -19,9 +21,14 @@ def copy_of(archive, folder, **config):
     return folder
 
 
-def test_a_corpus_comes_through_a_pipe(fixtures, run_weak_ner):
+def test_a_corpus_comes_through_a_pipe_without_torch(fixtures):
+    code = (
+        "import sys; from weak_ner.cli.main import main; main(standalone_mode=False); sys.exit('torch' in sys.modules)"
+    )
     corpus = (fixtures / "corpus" / "train.jsonl").read_bytes()
-    page = run_weak_ner("report", "-", "--out", "-", input=corpus).stdout
+    done = subprocess.run([sys.executable, "-c", code, "report", "-", "--out", "-"], input=corpus, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    page = done.stdout.decode()
     assert f"<b>{len(corpus.splitlines()):,}</b> sentences" in page
     assert page.index('id="findings"') < page.index('id="counts"') < page.index('id="sources"')
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from weak_ner.corpus.tags import TagSet, spans_of
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 
 
 def legal_paths(type_count, length):

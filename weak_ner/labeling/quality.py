@@ -8,7 +8,7 @@ from weak_ner.corpus.tags import is_typed
 MIN_CONFIDENCE = MIN_COVERAGE = 0.1  # the default thresholds of Eq 4
 FEW_NAMES = 100  # of a type, to learn it from
 FEW_HELD_OUT = 20  # and to score it on
-MOST = 0.7
+MOST = 0.7  # of a type's names: a share from one source, or with no label, that is worth a word
 
 
 def is_high_quality(

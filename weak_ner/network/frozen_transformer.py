@@ -96,9 +96,8 @@ class FrozenTransformer(TransformerEmbedder):
         with bfloat16(CPU):
             for rows in map(lacking.__getitem__, piece_groups(lengths[lacking])):
                 own = pieces[rows, : lengths[rows].max()], lengths[rows]
-                states = read_pieces(
-                    self.encoder.eval(), torch.from_numpy(own[0]), torch.from_numpy(own[1]), self.layers
-                )
+                some, counts = map(torch.from_numpy, own)
+                states = read_pieces(self.encoder.eval(), some, counts, self.layers)
                 cache.put(*own, states.clamp(-LARGEST_HALF, LARGEST_HALF).half().numpy())
 
     def read(self, pieces: Tensor, lengths: Tensor) -> Tensor:

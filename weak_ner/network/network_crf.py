@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from weak_ner.corpus.tags import TagSet
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 from weak_ner.labeling.sources.carried import Carried
 from weak_ner.network.batch import MAX_BATCH_TOKENS, Batch
 from weak_ner.network.embedders import Embedder, look_up

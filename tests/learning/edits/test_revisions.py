@@ -6,7 +6,7 @@ import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 from weak_ner.learning.edits.case_evidence import CaseEvidence
 from weak_ner.learning.edits.contract import Run, TrainingBatch
 from weak_ner.learning.edits.evidence import FIRM_BATCHES, SourcesAsEvidence

@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weak_ner.crf import MaskedCrf
+from weak_ner.crf.masked_crf import MaskedCrf
 from weak_ner.tagging.export.numpy_crf import NumpyCrf
 
 

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from weak_ner.corpus.sentence import GOLD
 from weak_ner.learning.diagnosis.finding import ENOUGH, Finding
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.reliability.rates import Rates
-from weak_ner.network.network_crf import NetworkCrf
 
-SAMPLE_TOKENS = 10_000  # which a fine-tuned encoder reads in seconds
 FAR = 3  # times
 
 
@@ -22,16 +19,6 @@ class Tagged(NamedTuple):
     patterns: np.ndarray
     labelled: np.ndarray  # the tags of the merged labels
     predicted: np.ndarray
-
-    @classmethod
-    def by(cls, model: NetworkCrf, corpus: FlatCorpus) -> "Tagged":
-        parts = []
-        for batch in corpus.sample(SAMPLE_TOKENS):
-            with torch.no_grad():
-                tags = model.decode(model.eval().emissions(batch), batch)
-            columns = corpus.pattern_ids[batch.places], batch.masks.gold[batch.mask_ids], tags
-            parts.append([column[batch.present] for column in columns])
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def agreement(corpus: FlatCorpus, tagged: Tagged) -> dict[str, dict[str, float]]:

@@ -15,7 +15,7 @@ from weak_ner.corpus.errors import InputError
 
 MAX_RECORD_BYTES = 64 << 20  # of one page or SQL line; MediaWiki's own limit for a page is 2 MB
 FIRST_CHUNK_BYTES = 256 << 10  # chunks grow, so that a small wiki still spreads over the cores
-LARGEST_CHUNK_BYTES = 2 << 20  # a worker needs some twenty times that to label it
+LARGEST_CHUNK_BYTES = 2 << 20  # a worker needs many times that to label it
 HEAD_BYTES = 256 << 10
 
 _BLOCK = 64 << 10
