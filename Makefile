@@ -1,7 +1,4 @@
-# The first of these that runs. The development environment needs Python 3.11 or later.
-PYTHON ?= $(shell for name in python3.11 python3; do $$name -c '' 2>/dev/null && echo $$name && break; done)
-PYTHON310 ?= python3.10
-PYTHON313 ?= python3.13
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 ENVIRONMENTS ?= build
 DEMO = runs/demo
@@ -14,13 +11,12 @@ EXAMPLES = README.md $(addprefix docs/,quick-start.md wikipedia.md name-lists.md
 BIN = $(abspath $(VENV))/bin
 READY = $(VENV)/installed
 
-.PHONY: setup test lint demo examples bench wheel test-pythons test-python3.10 test-python3.13 constraints
+.PHONY: setup test lint demo examples bench wheel test-install constraints
 
 setup: $(READY)
 
-$(READY): setup.cfg constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Set PYTHON to Python 3.11 or later.")'
-	$(PYTHON) -m venv $(VENV)
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv --clear $(VENV)
 	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[dev]'
 	"$(BIN)/pip" install --quiet $(ALLENNLP)
 	touch $@
@@ -59,13 +55,8 @@ wheel: $(READY)
 	rm -rf dist
 	"$(BIN)/python" -m build --quiet
 
-test-pythons: test-python3.10 test-python3.13
-
-test-python3.10: wheel
-	.ci/test-install $(PYTHON310) $(ENVIRONMENTS)/py310 dist/*.whl
-
-test-python3.13: wheel
-	.ci/test-install $(PYTHON313) $(ENVIRONMENTS)/py313 dist/*.whl
+test-install: wheel
+	.ci/test-install $(PYTHON) $(ENVIRONMENTS)/installed dist/*.whl
 
 # PyTorch pins its own GPU libraries, which differ by platform.
 constraints:

@@ -30,15 +30,16 @@ def _compiler(**options: Any) -> Callable[[Callable], Any]:
         digest = hashlib.sha256("".join(sorted(_sources(function.__module__))).encode()).hexdigest()
         function.__qualname__ += f"_{digest[:8]}"
         try:  # beside the source, or else in the user's cache folder
-            return numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function)
+            return numba.njit(cache=True, nogil=True, **(_OPTIONS | options))(function)
         except RuntimeError:  # neither can be written to
-            return numba.njit(nogil=True, **_OPTIONS, **options)(function)
+            return numba.njit(nogil=True, **(_OPTIONS | options))(function)
 
     return compile_later
 
 
 kernel = _compiler()
 parallel_kernel = _compiler(parallel=True)
+summing_kernel = _compiler(fastmath=_OPTIONS["fastmath"] | {"reassoc"})  # its sums become vector instructions
 # These cannot allocate. In return they count no references, which makes them faster to run and far faster to compile.
 lean_kernel = _compiler(_nrt=False)
 helper = register_jitable(_nrt=False, **_OPTIONS)

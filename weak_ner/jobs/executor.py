@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -24,11 +25,13 @@ Result = TypeVar("Result")
 FEW_TASKS = 2  # starting processes for these would cost more than it saves
 TASKS_IN_FLIGHT = 3  # for each worker
 
+# Forked workers share the state and the imports, and do not run the user's script again. Elsewhere forking is unsafe.
+_PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 _worker = threading.local()
 
 
 def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def _in_order(submit: Callable[[Any], Any], tasks: Iterator[Any], workers: Calla
 
 
 def _map_on_processes(workers: int, function: Callable, tasks: Iterator[Any], build_state: Callable) -> Iterator[Any]:
-    pool = ProcessPoolExecutor(workers, initializer=_start_process, initargs=(build_state,))
+    pool = ProcessPoolExecutor(workers, _PROCESSES, initializer=_start_process, initargs=(build_state,))
     gc.freeze()  # a forked worker shares the state's memory, until a collection writes to every object in it
     try:
         yield from _in_order(lambda task: pool.submit(_run_in_process, function, task), tasks, lambda: workers)

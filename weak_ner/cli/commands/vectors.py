@@ -50,7 +50,7 @@ def vectors(
     from weak_ner.corpus.formats.vectors import write_vectors
     from weak_ner.corpus.reading import read_sentences
     from weak_ner.corpus.tokenizer import Tokenizer
-    from weak_ner.corpus.word2vec import train_vectors
+    from weak_ner.network.skip_gram import train_vectors
 
     check_output(out, inputs, force)
     tokenizer = Tokenizer(language, characters, tokenized)
