@@ -3,6 +3,8 @@ VENV ?= .venv
 ENVIRONMENTS ?= build
 DEMO = runs/demo
 ALLENNLP = --no-deps allennlp==2.10.1
+# import-linter needs a newer rich than AllenNLP's cached-path allows, so it has an environment of its own.
+LAYERS = $(VENV)/layers
 
 INSTALLED = $(ENVIRONMENTS)/examples
 PACKAGES = import sysconfig; print(sysconfig.get_path("purelib"))
@@ -19,13 +21,15 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv --clear $(VENV)
 	"$(BIN)/pip" install --quiet --no-warn-conflicts --constraint constraints.txt --editable '.[dev]'
 	"$(BIN)/pip" install --quiet $(ALLENNLP)
+	$(PYTHON) -m venv $(LAYERS)
+	"$(LAYERS)/bin/pip" install --quiet import-linter==2.18
 	touch $@
 
 lint: $(READY)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-	"$(BIN)/lint-imports"
+	"$(LAYERS)/bin/lint-imports" --no-logo
 
 test: lint
 	"$(BIN)/pytest"

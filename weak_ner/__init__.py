@@ -21,7 +21,7 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module 'weak_ner' has no attribute {name!r}")
 
 
-def load(archive: str | os.PathLike[str], device: str | None = None) -> "Tagger[NetworkCrf]":
+def load(archive: str | os.PathLike[str], device: str | None = None) -> "Tagger[NetworkCrf]":  # noqa: UP037
     """The tagger in a `model.tar.gz` or a training folder, on a GPU if there is one and `device` names no other."""
     from weak_ner.tagging.archive import load_model
     from weak_ner.tagging.tagger import Tagger

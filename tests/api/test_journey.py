@@ -1,4 +1,5 @@
 import gc
+import inspect
 import json
 import logging
 import os
@@ -56,3 +57,11 @@ def test_wrong_data_is_named(texts, said):
 
 def test_a_corpus_lasts_while_it_is_read():
     assert [sentence.tags for sentence in weak_ner.label(["rice now"], dictionary={"X": ["rice"]})] == [["B-X", "?"]]
+
+
+def test_public_signatures_can_be_inspected_though_their_types_are_imported_late():
+    from weak_ner.tagging.tagger import Tagger
+
+    functions = [getattr(weak_ner, name) for name in weak_ner.__all__ if name.islower()]
+    for function in (*functions, Tagger.tag, Tagger.tag_tokens, Tagger.tag_inputs):
+        assert inspect.signature(function).parameters

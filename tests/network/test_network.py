@@ -25,20 +25,16 @@ def batch_of(*sentences):
     return next(Batch.all_of([sentence.split() for sentence in sentences], len(sentences)))[1]
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("encoder", ENCODERS)
 @pytest.mark.parametrize("embedders", [BY_WORD, {"words": "words", "pairs": {"type": "bigrams", "size": 4}}])
 @torch.no_grad()
-def test_a_trace_of_the_plain_network_gives_what_the_kernels_do_on_another_batch(embedders, encoder):
-    model, first, other = model_with(embedders, encoder), batch_of("a b", "Ann"), batch_of("so", "Ann left Oslo", "x y")
-    expected = model.emissions(other)
+def test_the_plain_network_gives_what_the_kernels_do(embedders, encoder):
+    model, batch = model_with(embedders, encoder), batch_of("so", "Ann left Oslo", "x y")
+    expected = model.emissions(batch)
     model.use_kernels(False)
-    inputs = [
-        {name: torch.from_numpy(one) for name, one in model.featuriser(batch).items()} for batch in (first, other)
-    ]
-    traced = torch.jit.trace(model.network, (inputs[0],), check_trace=False)
-    present = torch.from_numpy(other.present)
-    torch.testing.assert_close(traced(inputs[1])[present], expected[present], atol=1e-4, rtol=0)
+    plain = model.network({name: torch.from_numpy(one) for name, one in model.featuriser(batch).items()})
+    present = torch.from_numpy(batch.present)
+    torch.testing.assert_close(plain[present], expected[present], atol=1e-4, rtol=0)
 
 
 @torch.no_grad()

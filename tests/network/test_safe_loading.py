@@ -1,4 +1,4 @@
-"""Nothing that a file of weights or a model's folder brings is run. These tests also pass on PyTorch 1.12."""
+"""Nothing that a file of weights or a model's folder brings is run."""
 
 import io
 import json
@@ -23,12 +23,6 @@ class Touch:
         return Path.touch, (self.path,)
 
 
-@pytest.fixture(params=[False, True], ids=["this PyTorch", "a PyTorch that unpickles freely"])
-def each_torch(request, monkeypatch):
-    if request.param:
-        monkeypatch.setattr(weights, "UNPICKLES_FREELY", True)
-
-
 @pytest.fixture
 def ran(tmp_path, monkeypatch):
     """A file that must not appear, though the user agrees to whatever is asked."""
@@ -45,30 +39,26 @@ def unpacked(sample, folder):
     return folder
 
 
-@pytest.mark.parametrize("zipped", [True, False])
-def test_an_archives_weights_may_hold_only_tensors(each_torch, zipped, ran, tmp_path):
+def test_an_archives_weights_may_hold_only_tensors(ran, tmp_path):
     folder = unpacked("format-1.tar.gz", tmp_path / "model")
     tensors = weights.read_weights(folder / "weights.th")
-    torch.save(tensors, folder / "weights.th", _use_new_zipfile_serialization=zipped)
     assert weak_ner.load(folder).tag("Ann Lee left Oslo")["tags"] == ["B-PER", "I-PER", "O", "B-LOC"]
-    torch.save(tensors | {"more": Touch(ran)}, folder / "weights.th", _use_new_zipfile_serialization=zipped)
+    torch.save(tensors | {"more": Touch(ran)}, folder / "weights.th")
     with pytest.raises(weak_ner.InputError, match="weights.th is damaged, or holds more than tensors"):
         weak_ner.load(folder)
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_a_torchscript_program_or_a_tar_file_is_not_opened(each_torch, tmp_path):
-    torch.jit.trace(torch.nn.Linear(1, 1), torch.ones(1)).save(str(tmp_path / "program"))
+def test_pytorchs_older_formats_are_not_opened(ran, tmp_path):
+    torch.save({"more": Touch(ran)}, tmp_path / "pickle", _use_new_zipfile_serialization=False)
     with tarfile.open(tmp_path / "tar", "w") as members:
         members.addfile(tarfile.TarInfo("storages"), io.BytesIO())
-    for name in ("program", "tar"):
-        with pytest.raises(weak_ner.InputError, match="more than tensors") as raised:
+    for name in ("pickle", "tar"):
+        with pytest.raises(weak_ner.InputError, match="more than tensors"):
             weights.read_weights(tmp_path / name)
-        assert not weights.UNPICKLES_FREELY or name in str(raised.value.__cause__)
 
 
 @pytest.mark.parametrize("file", ["pytorch_model.bin", "shard"])
-def test_a_hugging_face_folders_pickles_may_hold_only_tensors(each_torch, file, save_tiny_bert, ran, tmp_path):
+def test_a_hugging_face_folders_pickles_may_hold_only_tensors(file, save_tiny_bert, ran, tmp_path):
     name = save_tiny_bert(folder := tmp_path / "bert")
     tensors = load_pretrained(name)[1].state_dict()
     tensors = {key: value.clone() for key, value in tensors.items()}
@@ -81,6 +71,15 @@ def test_a_hugging_face_folders_pickles_may_hold_only_tensors(each_torch, file, 
     assert load_pretrained(name)[2] == []
     torch.save(tensors | {"more": Touch(ran)}, folder / file)
     with pytest.raises(weak_ner.InputError, match="more than tensors"):
+        load_pretrained(name)
+
+
+def test_a_hugging_face_model_in_the_old_format_is_named_as_such(save_tiny_bert, tmp_path):
+    name = save_tiny_bert(folder := tmp_path / "bert")
+    tensors = load_pretrained(name)[1].state_dict()
+    torch.save(tensors, folder / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(weak_ner.InputError, match="format of before PyTorch 1.6"):
         load_pretrained(name)
 
 

@@ -132,7 +132,7 @@ def train(
     characters: bool = False,
     force: bool = False,
     **reading: Any,
-) -> "Tagger[NetworkCrf]":
+) -> "Tagger[NetworkCrf]":  # noqa: UP037 (`inspect.signature` would evaluate it)
     """Trains a model in the folder `out`, and loads it."""
     from weak_ner.tagging.archive import load_model
 
@@ -163,8 +163,8 @@ def train(
 
 def score(
     gold: Data,
-    predicted: "Data | Tagger[Any]",
-    second: "Data | Tagger[Any]" = None,
+    predicted: Data | Tagger[Any],
+    second: Data | Tagger[Any] = None,
     *,
     only: Collection[str] | None = None,
     rename: Mapping[str, str] | None = None,

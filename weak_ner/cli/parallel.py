@@ -1,14 +1,11 @@
 """The options of commands that spread their work: they fill an `Executor(workers, scheduler)`."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import click
 
-Command = TypeVar("Command", bound=Callable)
 
-
-def parallel_options(command: Command) -> Command:
+def parallel_options[Command: Callable](command: Command) -> Command:
     workers = click.option(
         "--workers", type=click.IntRange(min=1), metavar="N", help="Processes to use.  [default: all cores]"
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from weak_ner.cli.corpus_options import characters_option, language_option, llm_options, rename_option
-from weak_ner.cli.parallel import Command, parallel_options
+from weak_ner.cli.parallel import parallel_options
 
 if TYPE_CHECKING:
     from weak_ner.labeling.sources.llm.source import Llm
@@ -50,7 +50,7 @@ _OPTIONS: list[Callable[[Any], Any]] = [
 ]
 
 
-def wiki_options(command: Command) -> Command:
+def wiki_options[Command: Callable](command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
@@ -70,10 +70,10 @@ def read_typing(
     types: str | None,
     type_table: Path | None,
     models: tuple[str, ...],
-    llm: "Llm | None",
+    llm: Llm | None,
     renamings: dict[str, str],
     anchors_only: bool = False,
-) -> "Typing":
+) -> Typing:
     from weak_ner.corpus.renaming import Renaming
     from weak_ner.labeling.sources import Renamed
     from weak_ner.labeling.wikipedia.build import Typing
@@ -90,7 +90,7 @@ def read_typing(
     return Typing(type_map, type_table, anchors_only, teachers if models or llm else None)
 
 
-def with_default_types(typing: "Typing", has_page_props: bool) -> "Typing":
+def with_default_types(typing: Typing, has_page_props: bool) -> Typing:
     from dataclasses import replace
 
     from weak_ner.labeling.wikipedia.page_types.type_map import DEFAULT, read_type_map

@@ -38,7 +38,7 @@ class Conventions:
             return [chunk] if chunk in self.words or _kind(word, -1) + mark + EDGE in self.joins else [word, mark]
         pieces = pieces_of(key)
         closed = [range(first, last) for first, last, join in _joins_in(pieces) if join in self.joins]
-        if not closed and "'" not in key and self._word_starts.isdisjoint(map(add, pieces, pieces[1:])):
+        if not closed and "'" not in key and self._word_starts.isdisjoint(map(add, pieces, pieces[1:], strict=False)):
             return pieces if key == chunk else pieces_of(chunk)
         bounds = list(accumulate(map(len, pieces), initial=0))
         cuts = set(bounds).difference(bounds[place] for places in closed for place in places)

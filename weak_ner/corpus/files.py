@@ -88,7 +88,7 @@ def _open_member(path: Path) -> Any:
         archive = next(filter(Path.is_file, path.parents))
         with zipfile.ZipFile(archive) as members:
             return members.open(path.relative_to(archive).as_posix())
-    except (StopIteration, KeyError, zipfile.BadZipFile):
+    except StopIteration, KeyError, zipfile.BadZipFile:
         raise InputError(f"{path}: no such file.") from None
     except RuntimeError as error:  # a password, or a method of compression that Python lacks
         raise InputError(f"{path} cannot be unpacked: {error}.") from error

@@ -35,11 +35,11 @@ class ReadingOptions:
                 raise InputError(f"{value!r} is none of {', '.join(choices)}.")
         try:
             b" ".decode(self.encoding or "utf-8", "ignore")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError(f"{self.encoding!r} is not an encoding. Give a name such as utf-8 or cp1252.") from None
 
     @classmethod
-    def from_config(cls, reader: Mapping[str, Any]) -> "ReadingOptions":
+    def from_config(cls, reader: Mapping[str, Any]) -> ReadingOptions:
         """From the keys of a `weak_corpus` reader."""
         return cls(**{option.name: reader[option.name] for option in fields(cls) if reader.get(option.name)})
 

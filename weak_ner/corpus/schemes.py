@@ -108,7 +108,7 @@ class TagReader:
         """A sentence's masks. An `I-` that continues nothing opens a span, as in conlleval."""
         try:
             masks = list(map(self._masks.__getitem__, tags))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             masks = list(map(self.mask, tags))
         inside = self._inside
         if not inside.isdisjoint(masks):

@@ -74,7 +74,7 @@ class Tokenizer:
     conventions: Conventions | None = None  # of the corpus that a model was trained on
 
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> "Tokenizer":
+    def from_settings(cls, settings: dict[str, Any]) -> Tokenizer:
         lists = settings.get("conventions")
         conventions = Conventions(**{name: frozenset(items) for name, items in lists.items()}) if lists else None
         return cls(settings["language"], settings["characters"], conventions=conventions)
@@ -84,7 +84,7 @@ class Tokenizer:
         lists = self.conventions and {name: sorted(items) for name, items in asdict(self.conventions).items()}
         return {"language": self.language, "characters": self.by_character, "conventions": lists}
 
-    def fitted_to(self, sentences: Iterable[Sequence[str]]) -> "Tokenizer":
+    def fitted_to(self, sentences: Iterable[Sequence[str]]) -> Tokenizer:
         """This tokeniser, made to cut raw text as these sentences were cut."""
         if self.characters:
             return self

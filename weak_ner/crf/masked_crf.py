@@ -20,7 +20,7 @@ def _array(tensor: Any, dtypes: tuple[np.dtype, ...] = _FLOATS) -> np.ndarray:
     """In C order and one of `dtypes`. Emissions are small, so those on a GPU use the same kernels through one copy."""
     try:  # asking first would add a third to the time of a short sentence
         array = tensor if type(tensor) is np.ndarray else tensor.numpy()
-    except (TypeError, RuntimeError):  # on a GPU, in bfloat16, or with a gradient
+    except TypeError, RuntimeError:  # on a GPU, in bfloat16, or with a gradient
         array = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).detach().cpu().numpy()
     return np.ascontiguousarray(array) if array.dtype in dtypes else np.ascontiguousarray(array, dtypes[0])
 

@@ -13,14 +13,10 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from weak_ner.corpus.errors import InputError
-
-State = TypeVar("State")
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 FEW_TASKS = 2  # starting processes for these would cost more than it saves
 TASKS_IN_FLIGHT = 3  # for each worker
@@ -39,7 +35,7 @@ class Executor:
     workers: int | None = None  # local processes; all cores if left out
     scheduler: str | None = None  # the address of a Dask scheduler, which then does the work instead
 
-    def map(
+    def map[State, Task, Result](
         self, function: Callable[[State, Task], Result], tasks: Iterable[Task], build_state: Callable[[], State]
     ) -> Iterator[Result]:
         """`function(state, task)` for each task, in order, reading only a few tasks ahead.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from weak_ner.jobs.executor import Executor, State, Task
+from weak_ner.jobs.executor import Executor
 
 
 class Parts:
@@ -29,7 +29,7 @@ class Parts:
     def path(self, step: str, number: int) -> Path:
         return self.folder / f"{number:08}.{step}"
 
-    def map(
+    def map[State, Task](
         self,
         executor: Executor,
         step: str,

@@ -102,7 +102,7 @@ class LabelJob:
         trusted = settings.input_labels == "gold"
         sources = [FileSources(names[path], trusted, may_be_text=True) for path in self._inputs]
         read = chain(self._opened, (self._read(path, self.tokenizer) for path in self._inputs[len(self._opened) :]))
-        inputs: Iterable[Iterator[Item]] = map(self._prepared, read, sources)
+        inputs: Iterable[Iterator[Item]] = map(self._prepared, read, sources, strict=True)
         if settings.label_files:
             inputs = self._with_label_files(inputs, sources, names)
         for items, own in zip(inputs, sources, strict=True):

@@ -1,7 +1,6 @@
 """One phase of training, as a config describes it."""
 
 import math
-from typing import Optional
 
 import numpy as np
 from allennlp.common import FromParams
@@ -36,8 +35,8 @@ class Phase(FromParams):
         loss: str = "crf",
         patience: int | None = None,
         needs: list[str] | None = None,
-        unknown: Optional[MaskEdit] = None,  # noqa: UP045 (AllenNLP builds no `X | None`)
-        revisions: Optional[list[MaskEdit]] = None,  # noqa: UP045
+        unknown: MaskEdit | None = None,
+        revisions: list[MaskEdit] | None = None,
         gold_share: float = 0.0,
         updates: int | None = None,
         min_epochs: int = 1,

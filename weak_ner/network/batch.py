@@ -4,14 +4,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
 MAX_BATCH_TOKENS = 16_384  # padding included
-
-Table = TypeVar("Table")
 
 
 class Numbering(dict[Any, int]):
@@ -30,7 +28,7 @@ class Lexicon:
         self.counts = counts
         self._tables: dict[Hashable, Any] = {}
 
-    def table(self, build: Callable[[list[str]], Table]) -> Table:
+    def table[Table](self, build: Callable[[list[str]], Table]) -> Table:
         if build not in self._tables:
             self._tables[build] = build(self.composed)
         return self._tables[build]
@@ -48,7 +46,7 @@ class Batch:
     lengths: np.ndarray  # (batch,)
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]]) -> "Batch":
+    def of(cls, sentences: Sequence[Sequence[str]]) -> Batch:
         """One batch, in the order given."""
         lexicon, flat, lengths = _numbered(sentences)
         return cls(lexicon, flat[grid(np.cumsum(lengths) - lengths, lengths)], lengths)
@@ -56,7 +54,7 @@ class Batch:
     @classmethod
     def all_of(
         cls, sentences: Sequence[Sequence[str]], batch_size: int, max_tokens: int = MAX_BATCH_TOKENS
-    ) -> Iterator[tuple[np.ndarray, "Batch"]]:
+    ) -> Iterator[tuple[np.ndarray, Batch]]:
         """The sentences that are not empty, in batches of similar length, each with its sentences' positions."""
         lexicon, flat, lengths = _numbered(sentences)
         if len(sentences) == 1 and len(flat):  # sorting, padding and counting would be a fifth of its time

@@ -99,7 +99,7 @@ class WordEmbedder(Embedder):
     def found_settings(self) -> Part:
         return {"dim": self.dim, "pretrained_words": self._pretrained_words}
 
-    def take_weights(self, earlier: "WordEmbedder") -> None:
+    def take_weights(self, earlier: WordEmbedder) -> None:
         """A new word starts as the unknown word, which is how the earlier model read it."""
         rows = [earlier.features.rows.get(word, UNKNOWN_WORD) for word in self.features.rows]
         table = torch.cat([earlier.learned, earlier.fixed])[rows]
@@ -135,7 +135,7 @@ class CharacterCnn(Embedder, Freezable):
         past_the_end = torch.arange(windows.shape[2], device=ids.device) + self._width > lengths[:, None]
         return torch.tanh(windows.masked_fill(past_the_end[:, None], -torch.inf).max(dim=2).values)
 
-    def take_weights(self, earlier: "CharacterCnn") -> None:
+    def take_weights(self, earlier: CharacterCnn) -> None:
         rows = [EDGE, UNKNOWN_CHARACTER, *earlier.features.ids_of(self.features.alphabet).tolist()]
         self.load_state_dict(earlier.state_dict() | {"embedding": earlier.embedding[rows]})
 

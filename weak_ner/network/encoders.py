@@ -73,8 +73,7 @@ class Convolutions(Encoder):
     def __init__(self, input_size: int, hidden_size: int, layers: int, width: int = 3) -> None:
         super().__init__()
         *sizes, self.dim = [input_size] + [hidden_size] * layers
-        padding = width // 2 if width % 2 else "same"  # PyTorch 1.12 cannot export "same"
-        self.layers = nn.ModuleList(nn.Conv1d(size, hidden_size, width, padding=padding) for size in sizes)
+        self.layers = nn.ModuleList(nn.Conv1d(size, hidden_size, width, padding="same") for size in sizes)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         hidden, mask = inputs.transpose(1, 2), mask_of(inputs, lengths)[:, None]  # (batch, features, time)
@@ -160,7 +159,7 @@ class FeedForward(nn.Module):
             raise ValueError(f"expected the feedforward's lists to have num_layers = {num_layers} items")
         sizes = [input_dim, *map(int, lists[0])]
         self.dim, self._dropouts = sizes[-1], lists[2]
-        self.layers = nn.ModuleList(map(nn.Linear, sizes, sizes[1:]))
+        self.layers = nn.ModuleList(map(nn.Linear, sizes[:-1], sizes[1:], strict=True))
         self.activations = nn.ModuleList(build(ACTIVATIONS, one) for one in lists[1])
 
     def forward(self, hidden: Tensor) -> Tensor:

@@ -155,7 +155,7 @@ class BigramFeatures(Features):
     kept: list[float] = field(default_factory=list)  # in training, the chance that each is not hidden
 
     @classmethod
-    def counted(cls, batches: Iterable[Batch], size: int, rare_dropout: float) -> "BigramFeatures":
+    def counted(cls, batches: Iterable[Batch], size: int, rare_dropout: float) -> BigramFeatures:
         keys, counts = np.unique(np.concatenate([_pair_keys(one)[one.present] for one in batches]), return_counts=True)
         frequent = np.sort(np.argsort(-counts, kind="stable")[: min(size, (counts > 1).sum())])
         return cls(size, keys[frequent].tolist(), (1 / (1 + rare_dropout / (counts[frequent] - 1))).tolist())
@@ -252,7 +252,7 @@ class Featuriser:
         }
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any], split: Split | None = None) -> "Featuriser":
+    def from_json(cls, saved: dict[str, Any], split: Split | None = None) -> Featuriser:
         kinds: dict[str, Any] = {kind.__name__: kind for kind in Features.__subclasses__()}
         extra = {PieceFeatures.__name__: {"split": split}}
         return cls({name: kinds[kind](**values, **extra.get(kind, {})) for name, (kind, values) in saved.items()})

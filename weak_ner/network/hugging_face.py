@@ -1,8 +1,7 @@
 """Loading and running Hugging Face models, for the `transformer` embedder and for teachers."""
 
-import json
 from functools import partial
-from pathlib import Path
+from traceback import format_exception
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ import torch
 from torch import Tensor
 
 from weak_ner.corpus.errors import InputError
-from weak_ner.network import weights
 from weak_ner.network.fast_cpu.threads import survive_fork
 from weak_ner.network.features import PieceFeatures
 from weak_ner.network.windows import CPU_PADDING, CPU_PIECES, piece_groups
@@ -18,18 +16,6 @@ from weak_ner.network.windows import CPU_PADDING, CPU_PIECES, piece_groups
 MAX_WINDOW = 512
 SPACES = ("▁", "Ġ")  # as SentencePiece and byte-level tokenisers write one
 GPU_PIECES = 16_384  # in one call
-
-
-def _check_pickles(name: str) -> None:
-    """Beside PyTorch 1.12, transformers unpickles whatever a folder holds. So each pickle is first read with care."""
-    folder = Path(name)
-    if not folder.is_dir():
-        raise InputError("with this PyTorch a model must be a folder, so that its files can be checked. Download it")
-    files = set(folder.glob("pytorch_model*.bin"))
-    for index in folder.glob("pytorch_model*.index.json"):
-        files |= {folder / shard for shard in json.loads(index.read_bytes())["weight_map"].values()}
-    for file in files:
-        weights.read_weights(file)
 
 
 def _read_newer_keys(config: Any) -> None:
@@ -68,8 +54,6 @@ def load_pretrained(
     survive_fork()
     no_code, auto_class = {"trust_remote_code": False}, getattr(transformers, head)
     try:
-        if weights.UNPICKLES_FREELY:
-            _check_pickles(name)
         # A saved configuration says that its attention is chosen, but not which, and so would get the slowest.
         config = transformers.AutoConfig.from_pretrained(name, _attn_implementation_autoset=False, **no_code)
         _read_newer_keys(config)
@@ -84,6 +68,8 @@ def load_pretrained(
         reason = str(error).partition("\n")[0]
         if "trust_remote_code" in str(error):
             reason = "it needs code of its own, which is never run"
+        elif "not in the zipfile format" in "".join(format_exception(error)):
+            reason = "its weights are in the format of before PyTorch 1.6, which is unsafe. Find them as safetensors"
         elif "weights_only" in str(error) or "Unable to load weights" in reason:
             reason = "its weights are damaged, or hold more than tensors"
         raise InputError(f"cannot load the Hugging Face model {name}: {reason}") from error

@@ -30,7 +30,7 @@ class Settings:
         return vars(self) | {"tokenizer": self.tokenizer.settings(), "embedders": _without_files(self.embedders)}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Settings":
+    def from_json(cls, saved: dict[str, Any]) -> Settings:
         tokenizer = Tokenizer.from_settings(saved["tokenizer"])
         parsed: dict[str, Any] = {"tokenizer": tokenizer, "embedders": _without_files(saved["embedders"])}
         return cls(**saved | parsed)

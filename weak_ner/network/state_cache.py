@@ -23,7 +23,7 @@ class StateCache:
         self._encoder = hashlib.blake2b(encoder, digest_size=16).digest()
         self._cache = Cache("encoder-states")
 
-    def __deepcopy__(self, memo: object) -> "StateCache":
+    def __deepcopy__(self, memo: object) -> StateCache:
         return self
 
     def _keys(self, pieces: np.ndarray, lengths: np.ndarray) -> list[bytes]:

@@ -22,7 +22,7 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in it. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def bfloat16(device: torch.device) -> AbstractContextManager[Any]:

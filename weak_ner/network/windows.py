@@ -20,7 +20,7 @@ class Windows(NamedTuple):
     margin: int
 
     @classmethod
-    def over(cls, lengths: np.ndarray, size: int) -> "Windows":
+    def over(cls, lengths: np.ndarray, size: int) -> Windows:
         """A sentence that fits is one window. A sentence's windows do not depend on the others."""
         margin = size // 8
         stride = size - 2 * margin

@@ -2,12 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item", bound=Hashable)
 
 
-class Frequent(Generic[Item]):
+class Frequent[Item: Hashable]:
     """Counts exactly up to `capacity` distinct items. Past it the rarer half is forgotten, so counts may be low."""
 
     def __init__(self, capacity: int = 200_000) -> None:

@@ -2,12 +2,10 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 
-class Sample(Generic[Item]):
+class Sample[Item]:
     def __init__(self, size: int) -> None:
         self.items: list[Item] = []
         self.seen = 0

@@ -35,7 +35,7 @@ class Tagged(NamedTuple):
     names: int
 
 
-def _load(model: str, device: str | None, caller: int) -> "Tagger":
+def _load(model: str, device: str | None, caller: int) -> Tagger:
     if os.getpid() != caller:
         import torch
 
@@ -50,7 +50,7 @@ def _origin(path: str, item: Sentence | Passage) -> dict[str, Any]:
     return {f"input {key}" if key in RESULT_KEYS else key: value for key, value in item.fields.items()}
 
 
-def _tag(min_confidence: float, tagger: "Tagger", chunk: Sequence[tuple[str, Sentence | Passage]]) -> Tagged:
+def _tag(min_confidence: float, tagger: Tagger, chunk: Sequence[tuple[str, Sentence | Passage]]) -> Tagged:
     results = tagger.tag_inputs([item for _, item in chunk], min_confidence)
     records = (_origin(*own) | result for own, result in zip(chunk, results, strict=True))
     lines = b"".join([orjson.dumps(record, default=str, option=orjson.OPT_APPEND_NEWLINE) for record in records])

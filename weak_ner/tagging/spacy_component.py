@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Optional
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -41,7 +41,7 @@ class Recognizer:
         return self._archive
 
     @property
-    def tagger(self) -> "Tagger":
+    def tagger(self) -> Tagger:
         if self._tagger is None:
             with tempfile.TemporaryDirectory() as folder:
                 self.to_disk(folder)
@@ -63,7 +63,7 @@ class Recognizer:
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self._content()
 
-    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> "Recognizer":
+    def from_bytes(self, content: bytes, *, exclude: Iterable[str] = ()) -> Recognizer:
         self._archive, self._tagger = content, None
         return self
 
@@ -72,7 +72,7 @@ class Recognizer:
         Path(path).mkdir(parents=True, exist_ok=True)
         Path(path, ARCHIVE).write_bytes(content)
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Recognizer":
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Recognizer:
         return self.from_bytes(Path(path, ARCHIVE).read_bytes())
 
     def __getstate__(self) -> dict[str, Any]:
@@ -103,5 +103,5 @@ def _covering(doc: Doc, start: int, end: int, label: str) -> Span:
 
 
 @Language.factory("weak_ner", default_config={"model": None, "min_confidence": 0.0}, assigns=["doc.ents"])
-def make_recognizer(nlp: Language, name: str, model: Optional[str], min_confidence: float) -> Recognizer:  # noqa: UP045
+def make_recognizer(nlp: Language, name: str, model: str | None, min_confidence: float) -> Recognizer:
     return Recognizer(model, min_confidence)

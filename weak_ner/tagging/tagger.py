@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Backend(Protocol):
     types: list[str]
     tokenizer: Tokenizer
     recaser: Recaser | None
-    carried: "Carried | None"
+    carried: Carried | None
 
     @property
     def batch_tokens(self) -> int:
@@ -39,9 +39,6 @@ class Backend(Protocol):
 
         evidence: (batch, time, tags), to add to the scores.
         """
-
-
-Model = TypeVar("Model", bound=Backend)
 
 
 def _items(given: Any, name: str, expected: str) -> list[Any]:
@@ -74,7 +71,7 @@ def _texts(text: str, pieces: list[tuple[int, list[str]]]) -> list[str]:
     return [text[start:end].rstrip() for start, end in pairwise([*(start for start, _ in pieces), len(text)])]
 
 
-class Tagger(Generic[Model]):
+class Tagger[Model: Backend]:
     """Each result is `{"words", "tags", "entities": [{"text", "label", "start", "end", "confidence"}]}`.
 
     `start` and `end` are character offsets into the input. `confidence` is the CRF's probability of that whole span
@@ -107,7 +104,11 @@ class Tagger(Generic[Model]):
             for names in self._find_names(_token_lists(sentences), 0.0)
         ]
 
-    def tag_inputs(self, inputs: Sequence["str | Passage | Sentence"], min_confidence: float = 0.0) -> list[Prediction]:
+    def tag_inputs(
+        self,
+        inputs: Sequence["str | Passage | Sentence"],  # noqa: UP037 (`inspect.signature` would evaluate it)
+        min_confidence: float = 0.0,
+    ) -> list[Prediction]:
         """One result for each text or sentence, in order."""
         if not isinstance(min_confidence, (float, Real)) or not 0 <= min_confidence <= 1:
             raise InputError(f"min_confidence is {reprlib.repr(min_confidence)}, but must be a number from 0 to 1.")
@@ -145,7 +146,7 @@ class Tagger(Generic[Model]):
             result.text = text
         return results
 
-    def _split(self, item: "str | Passage | Sentence") -> tuple[str, list[tuple[int, list[str]]]]:
+    def _split(self, item: str | Passage | Sentence) -> tuple[str, list[tuple[int, list[str]]]]:
         """An input's text, and each of its sentences' start and tokens."""
         if isinstance(item, Sentence):
             return " ".join(item.tokens) if item.text is None else item.located()[0], [(0, item.tokens)]

@@ -80,6 +80,7 @@ def assert_no_path(folder, *paths):
             {"words": {"type": "words"}, "bigrams": {"type": "bigrams", "size": 9}},
             {"encoder": BILSTM, "tokenizer": Tokenizer("zh"), "decoding": "mbr", "temperature": 2},
         ),
+        (BY_WORD, {"encoder": {"type": "gru", "hidden_size": 6, "num_layers": 2}}),
         (BY_WORD, {"encoder": {"type": "convolutions", "hidden_size": 8, "layers": 2}}),
         (BY_WORD, {"encoder": {"type": "pytorch_transformer", "num_layers": 1, "num_attention_heads": 2}}),
         (BY_WORD, {"feedforward": {"num_layers": 1, "hidden_dims": 4, "activations": "tanh"}}),
@@ -96,7 +97,7 @@ def test_an_encoder_tags_as_before_and_in_integers_nearly_so(exported, encoder, 
     rounded = exported(encoder, int8=True)
     found = rounded.tag(TEXTS)
     tags = [[tag for result in results for tag in result["tags"]] for results in (found, expected)]
-    assert found != expected and sum(map(str.__eq__, *tags)) > 0.9 * len(tags[0])
+    assert found != expected and sum(map(str.__eq__, *tags, strict=True)) > 0.9 * len(tags[0])
     assert_alike([rounded.tag(text) for text in TEXTS], found)
     assert_no_path(tmp_path, tmp_path_factory.getbasetemp())
 

@@ -149,7 +149,7 @@ def _read_origins(record: dict[str, Any], sentence: Sentence) -> None:
             sentence.fields = dict(record["fields"])
         if "sources" in record:
             sentence.sources = _by_source(orjson.dumps(record["sources"]))
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise BadRow('"offsets", "labels", "outside" or "sources" is malformed') from None
     for label in labels:
         if not 0 <= label.start < label.end <= len(sentence.tokens):

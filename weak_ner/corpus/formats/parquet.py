@@ -36,6 +36,6 @@ def stored_class_names(path: PathLike, columns: tuple[str, ...]) -> tuple[str, .
             features = json.loads(row["value"])["info"]["features"]
             column = next(features[name] for name in columns if name in features)
             return tuple((column[0] if isinstance(column, list) else column["feature"])["names"])
-        except (LookupError, StopIteration, TypeError, ValueError):
+        except LookupError, StopIteration, TypeError, ValueError:
             pass
     return ()

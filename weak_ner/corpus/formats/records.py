@@ -168,7 +168,7 @@ def _annotation(record: dict[str, Any], file: InputFile, with_labels: bool, give
         if not with_labels:
             return label_studio.read({}, text_in(record)) if tool is label_studio else Annotation(text_in(record), None)
         annotation = tool.read(record, text_in(record)) if tool else _any_spans(record, file, given)
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
+    except AttributeError, LookupError, OverflowError, TypeError, ValueError:
         raise BadRow("a span lacks its start, end or label") from None
     if file.options.format == "doccano":
         annotation.unit = "utf-16"

@@ -58,7 +58,7 @@ class Matches:
     bounds: np.ndarray
 
     @classmethod
-    def between(cls, gold_ids: np.ndarray, predicted_ids: np.ndarray, bounds: np.ndarray) -> "Matches":
+    def between(cls, gold_ids: np.ndarray, predicted_ids: np.ndarray, bounds: np.ndarray) -> Matches:
         gold, predicted = find_spans(gold_ids, bounds), find_spans(predicted_ids, bounds)
         gold_by_start = np.zeros((len(gold_ids), 3), dtype=gold.dtype)
         gold_by_start[gold[:, 0]] = gold

@@ -73,7 +73,7 @@ class Spool:
     def __iter__(self) -> Iterator[Sentence]:
         return map(self.__getitem__, range(len(self)))
 
-    def __enter__(self) -> "Spool":
+    def __enter__(self) -> Spool:
         return self
 
     def __exit__(self, *failure: object) -> None:

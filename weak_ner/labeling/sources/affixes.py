@@ -26,7 +26,7 @@ class Affixes:
     @classmethod
     def learned(
         cls, matcher: Matcher[int], sentences: Sequence[Sequence[str]], bare: Counter[str], capitalised: bool
-    ) -> "Affixes":
+    ) -> Affixes:
         """`bare` counts the names that the sentences have without an affix."""
         words, names = set(chain.from_iterable(sentences)), defaultdict(set)
         ends = {name.rpartition(" ")[2] for name in bare} | {name.partition(" ")[0] for name in bare}

@@ -63,7 +63,7 @@ class Dictionary:
     def label_tokens(self, sentences: Sequence[Sequence[str]]) -> list[list[Label]]:
         bare = self._matcher.find(sentences)
         if not self.affixes.known:
-            return list(map(self._labels, sentences, bare))
+            return list(map(self._labels, sentences, bare, strict=True))
         results = []
         for tokens, own, affixed in zip(
             sentences, bare, self.affixes.find(self._matcher, sentences, bare), strict=True
@@ -75,7 +75,7 @@ class Dictionary:
 
     def label_text(self, sentences: Sequence[Sentence]) -> list[list[Label]]:
         results = self.label_tokens([sentence.tokens for sentence in sentences])
-        return list(map(_in_whole_words, sentences, results)) if self._characters else results
+        return list(map(_in_whole_words, sentences, results, strict=True)) if self._characters else results
 
     def false_ends(self, sentences: list[list[str]]) -> set[int]:
         """Which of a passage's sentences end inside a name, or at its abbreviation, and so go on in the next."""

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, repeat
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -16,7 +16,6 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from weak_ner.corpus.tokenizer import pattern_for
 from weak_ner.labeling.sources.folding import fold
 
-Value = TypeVar("Value", bound=Hashable)
 FIRST, LAST, BEFORE_STOP = range(3)
 _MAX_REMEMBERED_TOKENS = 500_000
 _BREAK = "\x00"  # stands between names and between sentences
@@ -25,7 +24,7 @@ _OTHER = -1  # a unit that is in no name
 _COMPOUND = -2  # and below: several units or none, kept in a list
 
 
-class Matcher(Generic[Value]):
+class Matcher[Value: Hashable]:
     """Finds the names of `entries`. Each name has a value, such as its type."""
 
     def __init__(self, entries: Iterable[tuple[str, Value]], ignore_case: bool = False, characters: bool = False):
@@ -186,7 +185,7 @@ def _sorted_by_first_unit(sequence: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return sequence[np.arange(len(shifts)) + shifts], order
 
 
-def _grouped(keys: list[bytes], values: list[Value]) -> dict[bytes, tuple[Value, ...]]:
+def _grouped[Value: Hashable](keys: list[bytes], values: list[Value]) -> dict[bytes, tuple[Value, ...]]:
     alone = {value: (value,) for value in set(values)}
     found: dict[bytes, tuple[Value, ...]] = dict(zip(keys, map(alone.__getitem__, values), strict=True))
     if len(found) < len(keys):

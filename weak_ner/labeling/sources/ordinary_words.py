@@ -36,7 +36,7 @@ class Doubts:
         self._sets = {source: (set(words), set(self.bound[source])) for source, words in self.common.items()}
 
     @classmethod
-    def learned(cls, sentences: Sequence[Sequence[str]], matches: list[list[Label]]) -> "Doubts":
+    def learned(cls, sentences: Sequence[Sequence[str]], matches: list[list[Label]]) -> Doubts:
         counts, uses = Counter(chain.from_iterable(sentences)), defaultdict(list)
         entries: dict[str, set[str]] = defaultdict(set)
         for tokens, labels in zip(sentences, matches, strict=True):

@@ -12,7 +12,7 @@ MAX_LENGTH = 100_000
 MAX_REPEATS = 10_000  # the library unrolls counted repeats as it compiles them
 
 
-def compiled(expression: object) -> "regex.Pattern[str]":
+def compiled(expression: object) -> regex.Pattern[str]:
     if not isinstance(expression, str) or not 0 < len(expression) <= MAX_LENGTH:
         raise BadRow(f"a regular expression is a string of 1 to {MAX_LENGTH:,} characters")
     if "\b" in expression:
@@ -26,9 +26,7 @@ def compiled(expression: object) -> "regex.Pattern[str]":
         raise BadRow(f"the regular expression is malformed: {error}") from None
 
 
-def timed(
-    expression: "regex.Pattern[str]", texts: Sequence[str], where: str
-) -> Iterator[tuple[int, "regex.Match[str]"]]:
+def timed(expression: regex.Pattern[str], texts: Sequence[str], where: str) -> Iterator[tuple[int, regex.Match[str]]]:
     """Each match, with the number of its text."""
     for row, text in enumerate(texts):
         try:

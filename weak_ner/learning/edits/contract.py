@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from allennlp.common import Registrable
@@ -15,8 +15,6 @@ from weak_ner.learning.letter_case import LetterCase
 from weak_ner.learning.reliability.measurement import Measurement, measure
 from weak_ner.network.network_crf import NetworkCrf
 
-Result = TypeVar("Result")
-
 
 @dataclass
 class Run:
@@ -26,7 +24,7 @@ class Run:
     network: NetworkCrf
     seed: int
     reports: dict[str, Any] = field(default_factory=dict)  # small JSON values, by name; saved with the model
-    unknown: "MaskEdit | None" = None  # the reader's edit
+    unknown: MaskEdit | None = None  # the reader's edit
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
@@ -37,7 +35,7 @@ class Run:
     def measurement(self) -> Measurement:
         return measure(self.corpus, self.letter_case, self.seed)
 
-    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def once[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Computed on the first call with this key. A recovered run computes it again, so it must follow from the
         corpus and the seed, and not from the network's weights."""
         if key not in self._results:
@@ -57,7 +55,7 @@ class TrainingBatch:
     as_written: tuple[LabelledBatch, np.ndarray] | None = None  # `batch` and `allowed`, before `rewrite`
 
     @classmethod
-    def of(cls, corpus: FlatCorpus, sentences: np.ndarray) -> "TrainingBatch":
+    def of(cls, corpus: FlatCorpus, sentences: np.ndarray) -> TrainingBatch:
         batch, gold = corpus.batch(sentences), corpus.gold[sentences]
         masks, mask_ids = batch.labels
         allowed = masks.allowed[mask_ids]

@@ -23,7 +23,7 @@ class Sample:
     is_settled: np.ndarray  # whether it is
 
     @classmethod
-    def of(cls, corpus: FlatCorpus) -> "Sample":
+    def of(cls, corpus: FlatCorpus) -> Sample:
         limit = min(MAX_TOKENS, MAX_CELLS // (len(corpus.tag_set.types) + 1))
         chosen = np.concatenate([corpus.spread(limit, among) for among in (corpus.gold, ~corpus.gold)])
         places, sentences = corpus.places(chosen), np.repeat(chosen, corpus.lengths[chosen])

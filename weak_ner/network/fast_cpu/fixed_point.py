@@ -28,7 +28,7 @@ class Rounded(NamedTuple):
     steps: np.ndarray  # (rows,): what 1 stands for
 
     @classmethod
-    def empty(cls, rows: int, depth: int) -> "Rounded":
+    def empty(cls, rows: int, depth: int) -> Rounded:
         return cls(np.empty((rows, depth // 2), np.int32), np.empty(rows, np.float32))
 
 

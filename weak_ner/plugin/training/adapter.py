@@ -1,7 +1,5 @@
 """The one place that reaches into AllenNLP's trainer, which has no public hold on its length or its best epoch."""
 
-from typing import TypeVar
-
 import torch
 from allennlp.data import DataLoader
 from allennlp.training import GradientDescentTrainer, TrainerCallback
@@ -10,8 +8,6 @@ from overrides import overrides
 
 from weak_ner.corpus.errors import InputError
 from weak_ner.plugin.training.weight_average import WeightAverage
-
-Callback = TypeVar("Callback", bound=TrainerCallback)
 
 
 class _Tracker(MetricTracker):
@@ -40,7 +36,7 @@ class TrainerAdapter:
         if is_recovered and self._average and not isinstance(self._average, WeightAverage):
             raise InputError("AllenNLP's moving average cannot be recovered. Start again, with weight_average.")
 
-    def callback(self, kind: type[Callback]) -> Callback | None:
+    def callback[Callback: TrainerCallback](self, kind: type[Callback]) -> Callback | None:
         return next((callback for callback in self._trainer._callbacks if isinstance(callback, kind)), None)
 
     def limit_epochs(self, epochs: int) -> None:

@@ -5,7 +5,7 @@ from allennlp.training.optimizers import AdamOptimizer, Optimizer
 
 @Optimizer.register("fused_adam")
 class FusedAdam(AdamOptimizer):
-    """Adam in one pass over each tensor, several times faster on embedding tables. An old PyTorch ignores this."""
+    """Adam in one pass over each tensor, several times faster on embedding tables."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -49,7 +49,7 @@ class RunSummary:
     history: list[dict[str, Any]]
 
     @classmethod
-    def read(cls, folder: Path) -> "RunSummary":
+    def read(cls, folder: Path) -> RunSummary:
         return cls(folder, _read(folder / CONFIG), _read(folder / HISTORY))
 
     @property

@@ -41,7 +41,7 @@ def _weak_labels(sentence: Sentence, types: list[str]) -> list[Label]:
     ]
 
 
-def consult(tagger: "Tagger", file: str, sentences: Sequence[Sentence]) -> list[Opinion]:
+def consult(tagger: Tagger, file: str, sentences: Sequence[Sentence]) -> list[Opinion]:
     import torch
 
     from weak_ner.network.batch import Batch

@@ -52,7 +52,7 @@ def _replayed(spool: IO[bytes]) -> Iterator[Sentence]:
 
 
 def suggest(
-    tagger: "Tagger",
+    tagger: Tagger,
     corpora: Iterable[str],
     gold: Iterable[str] = (),
     count: int = 100,

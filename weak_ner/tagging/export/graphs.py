@@ -12,7 +12,6 @@ import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
 from torch.onnx.utils import export as trace_to_onnx  # the newer exporter cannot trace an LSTM over padded sentences
 
 from weak_ner.corpus.errors import InputError
@@ -62,15 +61,7 @@ def _spell(cnn: CharacterCnn, ids: Tensor, lengths: Tensor) -> Tensor:
     return torch.tanh(sum(others, first).amax(dim=1) + cast(Tensor, bias))
 
 
-def _recur(rnn: nn.RNNBase, packed: PackedSequence) -> tuple:
-    """PyTorch 1.12 would keep its example's batch size in the first state."""
-    size = cast(Tensor, packed.sorted_indices).shape[0]
-    zeros = torch.zeros(rnn.num_layers * (1 + rnn.bidirectional), size, rnn.hidden_size)
-    return type(rnn).forward(rnn, packed, (zeros, zeros) if isinstance(rnn, nn.LSTM) else zeros)
-
-
 _FOR_TRACING: dict[type, Callable[..., object]] = {nn.MultiheadAttention: _attend, CharacterCnn: _spell}
-_FOR_TRACING |= dict.fromkeys([nn.LSTM, nn.GRU, nn.RNN], _recur)
 _FOR_TRACING |= dict.fromkeys([TransformerEmbedder, FrozenTransformer], _of_states)
 
 

@@ -52,7 +52,7 @@ def write_classifier(model: NetworkCrf, folder: Path, name: str) -> None:
         with torch.no_grad():
             logits = read_pieces(classifier, pieces, lengths).flatten(0, 1)[ends[:, :, 0]]
             is_same = (logits - model.emissions(batch) / model.crf.temperature).abs().max().item() < TOLERANCE
-    except (AttributeError, RuntimeError, ValueError):
+    except AttributeError, RuntimeError, ValueError:
         is_same = False
     if not is_same:
         raise InputError(f"transformers has no plain token classifier for {config.model_type}. Use --to package.")

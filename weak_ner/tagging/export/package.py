@@ -47,7 +47,7 @@ name = "{name}"
 version = "1.0.0"
 description = "A named-entity tagger"
 readme = "README.md"
-requires-python = ">=3.10"
+requires-python = ">=3.14"
 dependencies = {dependencies}
 """
 _USAGE = """Install this folder with `pip install .`, and then:
@@ -82,7 +82,7 @@ def write_package(model: NetworkCrf, folder: Path, name: str, int8: bool = False
     _write_module(_INIT, folder / name / "__init__.py", folder / name)
     _write_module(_MAIN, folder / name / "__main__.py", folder / name)
     # Another release of sentencex may cut sentences elsewhere, and an older one of tokenizers may not read the file.
-    dependencies = ["numpy", "onnxruntime>=1.16", "regex", f"sentencex=={version('sentencex')}"]
+    dependencies = ["numpy", "onnxruntime", "regex", f"sentencex=={version('sentencex')}"]
     dependencies += [f"tokenizers>={version('tokenizers')},<2"] * (files / PIECES).exists()
     if carried := model.settings.carried:
         _copy_module("labeling.sources.carried", folder / name)

@@ -100,7 +100,7 @@ class Chat:
     def _detail(self, error: urllib.error.HTTPError) -> str:
         try:
             return repr(self._without_key(error.read(10_000).decode(errors="replace"))[:300])
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return "and no reason"
 
     def _without_key(self, text: str) -> str:

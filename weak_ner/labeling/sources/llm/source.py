@@ -28,7 +28,7 @@ class Llm:
     @classmethod
     def chosen(
         cls, model: str | None, url: str | None, types_file: str | None, budget: int | None, parallel: int
-    ) -> "Llm | None":
+    ) -> Llm | None:
         if model and url and types_file:
             return cls(model, url, types_file, budget, parallel)
         if model or url or types_file or budget:

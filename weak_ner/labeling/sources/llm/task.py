@@ -33,7 +33,7 @@ class Task:
     descriptions: dict[str, str]  # by type
 
     @classmethod
-    def from_file(cls, path: str) -> "Task":
+    def from_file(cls, path: str) -> Task:
         content, descriptions = read_types_file(path), {}
         expected = 'as in {"PER": "a person"} or {"PER": {"description": "a person", "examples": ["Ada Vale"]}}'
         for name, entry in content.items() if isinstance(content, dict) else ():
@@ -70,7 +70,7 @@ def read_answer(answer: str, count: int) -> dict[int, Entities]:
     answer = answer.rpartition("</think>")[2]
     try:
         rows = list(json.JSONDecoder().raw_decode(answer, answer.index("{"))[0]["sentences"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         return {}
     found: dict[int, list[Entities]] = {}
     for row in rows:
@@ -78,6 +78,6 @@ def read_answer(answer: str, count: int) -> dict[int, Entities]:
             if isinstance(row["entities"], list):
                 entities = [[one["text"].strip(), one["type"].strip()] for one in row["entities"]]
                 found.setdefault(int(row["id"]) - 1, []).append(entities)
-        except (AttributeError, ValueError, LookupError, TypeError, OverflowError):
+        except AttributeError, ValueError, LookupError, TypeError, OverflowError:
             continue
     return {place: own[0] for place, own in found.items() if 0 <= place < count and len(own) == 1}

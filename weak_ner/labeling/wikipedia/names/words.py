@@ -22,7 +22,7 @@ class Words:
     frequent: set[str] = field(default_factory=set)
 
     @classmethod
-    def count(cls, articles: Iterable[Article]) -> "Words":
+    def count(cls, articles: Iterable[Article]) -> Words:
         counts: Counter[str] = Counter()
         for article in articles:
             tokens = article.tokens()
