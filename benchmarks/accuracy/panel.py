@@ -137,7 +137,7 @@ SECTIONS = ("default", "controls", "hmm", "singles", "gold", "rates")
 
 if __name__ == "__main__":
     parser = command_line(__doc__.splitlines()[0], SECTIONS)
-    parser.add_argument("--row", action="append", choices=ROWS, metavar="NAME", help=f"of {', '.join(ROWS)}")
+    parser.add_argument("--row", action="append", metavar="NAME", help=f"such as {', '.join(ROWS)}")
     parser.add_argument("--seed", action="append", type=int, metavar="N", help="1, 2 and 3 if left out")
     options = parser.parse_args()
     data, out = options.data.resolve(), options.out.resolve()

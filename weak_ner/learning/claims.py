@@ -90,6 +90,13 @@ class Claims:
         return np.array(numbers, np.int32)[places]
 
 
+def by_names(patterns: Sequence[Pattern]) -> np.ndarray:
+    """(patterns,): a number that patterns share if the same sources claim the same types. It is 0 where none does."""
+    numbers: dict[frozenset, int] = {frozenset(): 0}
+    names = (frozenset((claim.source, claim.types) for claim in one.claims if claim.is_name) for one in patterns)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in names])
+
+
 def type_numbers(tag_set: TagSet) -> dict[str, int]:
     return {name: number for number, name in enumerate(tag_set.types)}
 

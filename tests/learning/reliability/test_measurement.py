@@ -61,8 +61,8 @@ def labelled(tmp_path):
 
 @pytest.fixture
 def measured(labelled):
-    def run(gold=(), **sources):
-        paths = {"weak": [labelled(name, source) for name, source in sources.items()]}
+    def run(gold=(), text=TEXT, **sources):
+        paths = {"weak": [labelled(name, source, text) for name, source in sources.items()]}
         paths["gold"] = [labelled("truth", careless(), gold)] if gold else []
         corpus = WeakCorpusReader().read_flat(paths, for_training=True)
         corpus.index_with(TagSet(["LOC", "PER"]))
@@ -102,6 +102,29 @@ def test_a_useless_source_is_found_out_and_its_copy_does_not_vouch_for_it(measur
     assert min(figures(rates, "noise", "wrong") + figures(rates, "copy", "wrong")) > 0.85
     is_name = np.array([kind is not None for sentence in TEXT for _, kind in sentence])
     assert (measurement.beliefs[corpus.pattern_ids[~is_name], 0] > 0.5).all()
+
+
+def with_numbers(kind):
+    """Each sentence ends with three numbers, of which the first is of this type."""
+    draw = random.Random(4)
+    return [[*one, *((str(draw.randrange(10**5)), own) for own in (kind, None, None))] for one in TEXT]
+
+
+def test_claims_that_are_most_of_a_type_are_not_right_for_that(measured):
+    draw = random.Random(5)
+    eager = lambda word, kind: kind or word.isdigit() and draw.random() < 0.4 and "LOC"  # noqa: E731
+    rates, *_ = measured(text=with_numbers(None), careful=careless(missed=0.3), eager=eager)
+    assert rates["eager"]["LOC"]["wrong"] == pytest.approx(1.2 / 1.7, abs=0.15)
+    assert max(figures(rates, "careful", "wrong")) < 0.1
+
+
+def test_a_rule_is_not_wrong_for_finding_another_kind_of_name_than_two_lists_agree_on(measured):
+    def listing(share):
+        return lambda word, kind: not word.isdigit() and name_list(0, share)(word, kind)
+
+    lists = {"first": listing(1), "second": listing(0.7)}
+    rates, *_ = measured(text=with_numbers("LOC"), rule=lambda word, kind: word.isdigit() and kind, **lists)
+    assert rates["rule"]["LOC"]["wrong"] < 0.1
 
 
 def test_lists_that_never_agree_are_both_believed(measured):

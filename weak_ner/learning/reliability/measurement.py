@@ -6,6 +6,7 @@ import numpy as np
 
 from weak_ner.learning.flat_corpus import FlatCorpus
 from weak_ner.learning.letter_case import LetterCase
+from weak_ner.learning.reliability.lone_claims import ceilings, confirmed_types, under
 from weak_ner.learning.reliability.misses import Silences, allow_for_unseen_kinds
 from weak_ner.learning.reliability.sample import Sample, gold_beside_claims
 from weak_ner.learning.reliability.trust import allow_for_few_words, allow_for_slips, believe, correct_by_gold, top
@@ -40,26 +41,33 @@ def measure(corpus: FlatCorpus, letter_case: LetterCase, seed: int) -> Measureme
     counts = ~sample.is_gold & (known.any(axis=1) & ~is_vague)[sample.patterns]
     is_common, random = letter_case.common(sample.word_ids, sample.is_first), np.random.default_rng(seed)
 
-    def ask(beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Marks the tokens that can be judged, and gives the witness's opinions of them."""
+    def ask(beliefs: np.ndarray, taught: np.ndarray = counts) -> tuple[np.ndarray, np.ndarray]:
+        """Marks the tokens that can be judged, and gives the witness's opinions of all."""
         targets = beliefs[sample.patterns]
         miscased = targets * (is_common[:, None] & np.append(False, letter_case.capitalised))
         targets = targets - miscased
         targets[:, 0] += miscased.sum(axis=1)
         targets[sample.is_gold] = np.eye(len(types) + 1)[(sample.tags[sample.is_gold] + 1) // 2]
-        teaches = counts | sample.is_gold & sample.is_settled
+        teaches = taught | sample.is_gold & sample.is_settled
         opinions = second_opinions(corpus.lexicon, sample.word_ids, sample.sentences, targets, teaches, random)
-        judged = counts & (miscased.sum(axis=1) < 0.5)
-        return judged, opinions[judged]
+        return counts & (miscased.sum(axis=1) < 0.5), opinions
+
+    def is_far(beliefs: np.ndarray, earlier: np.ndarray) -> bool:
+        return np.abs(beliefs - earlier)[tokens].sum() > WORTH_ASKING_AGAIN * is_named[tokens].sum()
 
     judged, opinions = ask(shares)
-    tokens = sample.patterns[judged]
-    beliefs = believe(claims.patterns, shares, tokens, opinions)
+    tokens, words, ceiling = sample.patterns[judged], sample.word_ids[judged], np.ones(len(votes))
+    if (is_confirmed := confirmed_types(by_type).any(axis=1)).any():
+        strict = ask(shares, counts & (is_confirmed | ~is_named)[sample.patterns])[1]
+        ceiling = ceilings(claims.patterns, by_type, tokens, words, opinions[judged], strict[judged])
+    if is_far(plausible := under(ceiling, shares), shares):
+        opinions = ask(plausible)[1]
+    beliefs = believe(claims.patterns, plausible, tokens, opinions[judged])
     is_plain = shares[:, 1:] @ letter_case.capitalised == 0  # a capital is a sign that all words of a name share
-    beliefs[is_plain] = allow_for_few_words(beliefs, shares, claims.patterns, tokens, sample.word_ids[judged])[is_plain]
-    if np.abs(beliefs - shares)[tokens].sum() > WORTH_ASKING_AGAIN * is_named[tokens].sum():
+    beliefs[is_plain] = allow_for_few_words(beliefs, shares, claims.patterns, tokens, words)[is_plain]
+    if is_far(beliefs := under(ceiling, beliefs), plausible):
         judged, opinions = ask(beliefs)
-        tokens = sample.patterns[judged]
+    tokens, opinions = sample.patterns[judged], opinions[judged]
 
     gold_patterns, gold_tags = gold_beside_claims(corpus)
     gold_classes, kinds = (gold_tags + 1) // 2, range(1, len(types) + 1)

@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from weak_ner.learning.claims import Pattern
+from weak_ner.learning.claims import Pattern, by_names
 
 BEST_SHARE = 0.5  # of the tokens that are claimed for a type: those with the best claims, which are taken to be right
 SUREST_SHARE = 0.25  # of a class's tokens: those of which the witness is so sure that it is taken to be right
@@ -28,6 +28,12 @@ def top(scores: np.ndarray, count: float) -> np.ndarray:
     """The places of the highest scores."""
     count = min(round(count), len(scores))
     return np.argpartition(-scores, count - 1)[:count] if count else np.empty(0, np.int64)
+
+
+def once_a_word(groups: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """(tokens,): weights by which the tokens of one word in one group count as one. The witness errs alike on them."""
+    _, pairs, repeats = np.unique(groups.astype(np.int64) << 32 | words, return_inverse=True, return_counts=True)
+    return 1 / repeats[pairs]
 
 
 def _features(pattern: Pattern) -> dict[str, float]:
@@ -61,8 +67,8 @@ def believe(
         regression = LogisticRegression(max_iter=1000, tol=1e-6)
         regression.fit(features[np.tile(claimed, 2)], np.repeat([1, 0], len(claimed)), np.concatenate([hits, misses]))
         rates = regression.predict_proba(features[claimed])[:, 1]
-        by_token = np.repeat(rates, counts[claimed])
-        beliefs[claimed, kind] = rates / by_token[top(by_token, max(1, BEST_SHARE * len(by_token)))].mean()
+        by_token, names = np.repeat(rates, counts[claimed]), counts[claimed] @ (1 - shares[claimed, 0])
+        beliefs[claimed, kind] = rates / by_token[top(by_token, max(1, BEST_SHARE * names))].mean()
     beliefs[:, 0] = 0
     beliefs /= np.maximum(beliefs.sum(axis=1, keepdims=True), 1)
     beliefs[:, 0] = np.maximum(1 - beliefs.sum(axis=1), 0)
@@ -85,15 +91,13 @@ def allow_for_slips(beliefs: np.ndarray, tokens: np.ndarray, words: np.ndarray, 
     """Even the best claims are wrong as often as they contradict the witness where it is surest.
 
     This finds the mistakes that a source makes now and then. Those that it always makes, the witness has learned too.
-    The witness errs alike on all tokens of a word, so those of the `words` (tokens,) that have one label count as one.
     """
     labels = beliefs.argmax(axis=1)[tokens]
-    _, pairs, repeats = np.unique(words.astype(np.int64) << 32 | labels, return_inverse=True, return_counts=True)
-    sizes = np.bincount(labels, minlength=beliefs.shape[1])
+    weights, sizes = once_a_word(labels, words), np.bincount(labels, minlength=beliefs.shape[1])
     origins = np.zeros((len(sizes), len(sizes)))  # of the tokens believed to be of one class, the share of each other
     for kind in np.flatnonzero(sizes * SUREST_SHARE >= 1):
         surest = top(opinions[:, kind], SUREST_SHARE * sizes[kind])
-        slips = np.bincount(labels[surest], 1 / repeats[pairs[surest]], len(sizes))
+        slips = np.bincount(labels[surest], weights[surest], len(sizes))
         origins[:, kind] = slips / SUREST_SHARE / (sizes + PRIOR_LABELS)
     origins[0] = 0  # what the sources miss is measured apart
     np.fill_diagonal(origins, 0)
@@ -105,9 +109,7 @@ def correct_by_gold(
     beliefs: np.ndarray, patterns: Sequence[Pattern], tokens: np.ndarray, classes: np.ndarray
 ) -> np.ndarray:
     """Moves each pattern's beliefs towards the `classes` that gold gives the `tokens` with the same names claimed."""
-    numbers: dict[frozenset, int] = {}
-    names = (frozenset((claim.source, claim.types) for claim in one.claims if claim.is_name) for one in patterns)
-    groups = np.array([numbers.setdefault(key, len(numbers)) for key in names])
-    counts = np.zeros((len(numbers), beliefs.shape[1]))
-    np.add.at(counts, (groups[tokens], classes), groups[tokens] != numbers.get(frozenset(), -1))
+    groups = by_names(patterns)
+    counts = np.zeros((groups.max() + 1, beliefs.shape[1]))
+    np.add.at(counts, (groups[tokens], classes), groups[tokens] > 0)
     return (counts[groups] + PRIOR_TOKENS * beliefs) / (counts[groups].sum(axis=1, keepdims=True) + PRIOR_TOKENS)
