@@ -19,7 +19,7 @@ def install(folder):
     """Puts the peers on the path. allennlp-models' `crf_tagger` becomes a module of that name."""
     if not (folder / "crf_tagger.py").exists():
         command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--upgrade", "--target", folder]
-        subprocess.run([*command, *PEERS], check=True)
+        subprocess.run([*command, "--ignore-requires-python", *PEERS], check=True)
         # AllenNLP imports all of allennlp-models wherever it finds it, and most of that needs further packages.
         models = folder / "allennlp_models"
         shutil.copy(models / "tagging" / "models" / "crf_tagger.py", folder)

@@ -9,16 +9,16 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 
-def _forget_start_method():
-    """The processes that a measurement itself starts must start in the usual way."""
-    multiprocessing.set_start_method(None, force=True)
+def _use_fork():
+    """A peer's workers start as ours do, which is the fastest way."""
+    multiprocessing.set_start_method("fork", force=True)
 
 
 def isolated(function, *arguments):
     """`function(*arguments)` in a fresh fork of a process that has imported AllenNLP and run nothing."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["allennlp.commands"])
-    with ProcessPoolExecutor(1, context, _forget_start_method) as pool:
+    with ProcessPoolExecutor(1, context, _use_fork) as pool:
         return pool.submit(function, *arguments).result()
 
 

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from multiprocessing import Pool
+from multiprocessing import Pool, set_start_method
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -47,6 +47,7 @@ def tokenise(text):
 
 
 if __name__ == "__main__":
+    set_start_method("fork")  # the fastest, and the one that weak_ner uses
     peer, dump, out, language, processes = sys.argv[1:]
     texts = {"mwparserfromhell": with_mwparserfromhell, "wikiextractor": with_wikiextractor}[peer](dump, int(processes))
     start = time.perf_counter()
