@@ -10,13 +10,13 @@ import numpy as np
 from weak_ner.corpus.errors import InputError
 from weak_ner.corpus.files import PathLike
 from weak_ner.corpus.options import GUESS, ReadingOptions
-from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming
 from weak_ner.corpus.scoring.alignment import in_common, names_by_character
-from weak_ner.corpus.scoring.evaluation import evaluate
+from weak_ner.corpus.scoring.evaluation import evaluate_read, read_renamed
+from weak_ner.corpus.scoring.matches import resampled
 from weak_ner.corpus.text_table import format_table
 
-RESAMPLES, SHOWN_NAMES = 1000, 10
+SHOWN_NAMES = 10
 ALL = "all types"
 
 
@@ -62,9 +62,12 @@ def compare(
     renaming: Renaming | None = None,
     reading: ReadingOptions = GUESS,
 ) -> Difference:
-    types = sorted({name for path in paths for name in evaluate(gold_path, path, only, renaming, reading).by_type})
-    rename = (renaming or Renaming()).sentence
-    gold, first, second = (list(map(rename, read_corpus(path, reading))) for path in (gold_path, *paths))
+    gold, first, second = (read_renamed(path, renaming, reading) for path in (gold_path, *paths))
+    evaluations = (
+        evaluate_read(gold, found, gold_path, path, only, reading.skip_bad_rows)
+        for found, path in zip((first, second), paths, strict=True)
+    )
+    types = sorted({name for evaluation in evaluations for name in evaluation.by_type})
     if reading.skip_bad_rows:
         gold = in_common(in_common(gold, first)[0], second)[0]
         first, second = in_common(gold, first)[1], in_common(gold, second)[1]
@@ -79,17 +82,13 @@ def compare(
             np.add.at(counts[:, side, :, column], (np.searchsorted(bounds, starts, "right") - 1, kinds), 1)
     counts[:, :, -1] = counts.sum(axis=2)
 
-    def f1(weights: np.ndarray) -> np.ndarray:
-        totals = np.tensordot(weights, counts, 1)
+    def f1(totals: np.ndarray) -> np.ndarray:
         return totals[..., 0] / np.maximum(totals[..., 1], 1)
 
-    random, size = np.random.default_rng(0), len(gold)
-    leads = [
-        np.diff(f1(np.bincount(random.integers(size, size=size), minlength=size)), axis=0)[0] for _ in range(RESAMPLES)
-    ]
+    leads = np.diff(f1(resampled(counts)), axis=1)[:, 0]
     scores, intervals = (
         dict(zip([*types, ALL], map(tuple, one.T.tolist()), strict=True))
-        for one in (f1(np.ones(size)), np.quantile(leads, [0.025, 0.975], axis=0))
+        for one in (f1(counts.sum(axis=0)), np.quantile(leads, [0.025, 0.975], axis=0))
     )
     won, lost = (
         Counter(

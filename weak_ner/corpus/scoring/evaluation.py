@@ -11,6 +11,7 @@ from weak_ner.corpus.reading import read_corpus
 from weak_ner.corpus.renaming import Renaming, check_shared_types
 from weak_ner.corpus.scoring.alignment import align, in_common
 from weak_ner.corpus.scoring.matches import Comparison, Score, total
+from weak_ner.corpus.sentence import Sentence
 from weak_ner.corpus.text_table import format_table
 
 
@@ -68,13 +69,27 @@ def evaluate(
     renaming: Renaming | None = None,
     reading: ReadingOptions = GUESS,
 ) -> Evaluation:
-    rename = (renaming or Renaming()).sentence
-    files = [list(map(rename, read_corpus(path, reading))) for path in (gold_path, predicted_path)]
-    if not files[0]:
+    gold, predicted = (read_renamed(path, renaming, reading) for path in (gold_path, predicted_path))
+    return evaluate_read(gold, predicted, gold_path, predicted_path, only, reading.skip_bad_rows)
+
+
+def read_renamed(path: PathLike, renaming: Renaming | None, reading: ReadingOptions) -> list[Sentence]:
+    return list(map((renaming or Renaming()).sentence, read_corpus(path, reading)))
+
+
+def evaluate_read(
+    true: list[Sentence],
+    found: list[Sentence],
+    gold_path: PathLike,
+    predicted_path: PathLike,
+    only: Collection[str] | None,
+    may_lack_rows: bool,
+) -> Evaluation:
+    if not true:
         raise InputError(f"{gold_path} is empty.")
-    if reading.skip_bad_rows:
-        files = list(in_common(files[0], files[1]))
-    gold, predicted = align(files[0], files[1], gold_path, predicted_path)
+    if may_lack_rows:
+        true, found = in_common(true, found)
+    gold, predicted = align(true, found, gold_path, predicted_path)
     comparison = Comparison(gold, predicted)
     gold_types = {name for name, score in comparison.by_type.items() if score.gold}
     predicted_types = {name for name, score in comparison.by_type.items() if score.predicted}

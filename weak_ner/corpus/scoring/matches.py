@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,14 @@ class Score(NamedTuple):
 
 def total(scores: Iterable[Score]) -> Score:
     return Score(*map(sum, zip(Score(0, 0, 0), *scores, strict=True)))
+
+
+def resampled(counts: np.ndarray, resamples: int = 1000, seed: int = 0) -> np.ndarray:
+    """(resamples, ...): the totals of `counts` (sentences, ...), over sentences that are drawn with replacement."""
+    random, size = np.random.default_rng(seed), len(counts)
+    columns = counts.reshape(size, prod(counts.shape[1:])).astype(float)
+    draws = (np.bincount(random.integers(max(size, 1), size=size), minlength=size) for _ in range(resamples))
+    return np.array([draw @ columns for draw in draws]).reshape(resamples, *counts.shape[1:])
 
 
 def find_spans(tag_ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:
@@ -122,8 +131,6 @@ class Comparison:
 
     def f1_interval(self, resamples: int = 1000, seed: int = 0) -> tuple[float, float]:
         """The 95% bootstrap interval of F1, resampling sentences."""
-        counts = self._matches.by_sentence()
-        random = np.random.default_rng(seed)
-        draws = (counts[random.integers(max(len(counts), 1), size=len(counts))] for _ in range(resamples))
-        low, high = np.quantile([Score(*draw.sum(axis=0)).f1 for draw in draws], [0.025, 0.975])
+        totals = resampled(self._matches.by_sentence(), resamples, seed)
+        low, high = np.quantile([Score(*draw).f1 for draw in totals.tolist()], [0.025, 0.975])
         return float(low), float(high)
