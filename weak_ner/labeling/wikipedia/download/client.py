@@ -121,8 +121,5 @@ class Client:
 
 
 def _has_checksum(path: Path, checksum: str) -> bool:
-    digest = hashlib.sha256() if len(checksum) == 64 else hashlib.sha1()
     with path.open("rb") as stream:
-        while block := stream.read(_BLOCK):
-            digest.update(block)
-    return digest.hexdigest() == checksum.lower()
+        return hashlib.file_digest(stream, "sha256" if len(checksum) == 64 else "sha1").hexdigest() == checksum.lower()
