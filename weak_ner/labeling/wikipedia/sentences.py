@@ -50,11 +50,17 @@ class SentenceLabeler:
                 confidence, coverage = (anchored.confidence or 0, anchored.coverage or 0) if anchored else (0, 0)
                 if anchored and anchored is not sentence:
                     silver[row] = _labelled(anchored)
-                frame = self.known_names and frame_of(sentence.tokens, shapes, sentence.labels)
-                score = {"part": part, "row": row, "digest": digest(sentence.tokens), "frame": frame}
-                scores.append(orjson.dumps(score | {"confidence": confidence, "coverage": coverage}) + b"\n")
+                score = {
+                    "part": part,
+                    "row": row,
+                    "digest": digest(sentence.tokens),
+                    "frame": self.known_names and frame_of(sentence.tokens, shapes, sentence.labels),
+                    "confidence": confidence,
+                    "coverage": coverage,
+                }
+                scores.append(orjson.dumps(score))
         write_whole(self.parts.path(f"{self.step}-lines", part), pickle.dumps((sentences, silver)))
-        write_whole(self.parts.path(f"{self.step}-scores", part), b"".join(scores))
+        write_whole(self.parts.path(f"{self.step}-scores", part), b"\n".join(scores))
         return b""
 
     def _sentences(self, article: Article, targets: Targets) -> Iterator[tuple[Sentence, Sentence | None, str]]:
@@ -113,4 +119,4 @@ def _take(labels: list[Label], start: int, end: int) -> list[Label]:
 def _labelled(sentence: Sentence) -> Labelled:
     mentions = [(label.types[0], label.source) for label in sentence.labels if label.types]
     is_good = quality.is_high_quality(sentence.confidence, sentence.coverage)
-    return Labelled(to_line(sentence), mentions, is_good)
+    return to_line(sentence), mentions, is_good

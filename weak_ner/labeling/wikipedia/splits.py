@@ -45,12 +45,9 @@ INSERT INTO exceptions
 """
 
 
-class Labelled(NamedTuple):
-    """A sentence as a line of the corpus, with the type and source of each of its typed mentions."""
-
-    line: bytes
-    mentions: list[tuple[str, str]]
-    high_quality: bool
+# A sentence as a line of the corpus, the type and source of each of its typed mentions, and whether it is of high
+# quality. A plain tuple is pickled several times as fast as a named one.
+type Labelled = tuple[bytes, list[tuple[str, str]], bool]
 
 
 class Totals(NamedTuple):
@@ -75,14 +72,15 @@ def write_splits(index: Index, parts: Parts, numbers: list[int], step: str, file
             chosen["train"] += sentences[done:row]
             if split == "framed":
                 chosen["train"].append(sentences[row])
-                totals.framed.update(label for label, _ in sentences[row].mentions)
+                _, mentions, _ = sentences[row]
+                totals.framed.update(label for label, _ in mentions)
             else:
                 chosen[split].append(silver.get(row, sentences[row]))
             done, upcoming = row + 1, next(exceptions, None)
         chosen["train"] += sentences[done:]
         totals.sentences.update({split: len(kept) for split, kept in chosen.items()})
-        totals.sentences["high-quality"] += sum(sentence.high_quality for sentence in chosen["train"])
+        totals.sentences["high-quality"] += sum(is_good for _, _, is_good in chosen["train"])
         for split in SPLITS:
-            files[split].write(b"".join(sentence.line for sentence in chosen[split]))
-            totals.mentions.update((split, *mention) for sentence in chosen[split] for mention in sentence.mentions)
+            files[split].write(b"".join(line for line, _, _ in chosen[split]))
+            totals.mentions.update((split, *mention) for _, mentions, _ in chosen[split] for mention in mentions)
     return totals

@@ -11,7 +11,8 @@ _CITATION = re.compile(rf"//|ISBN|''|{HOLE}|\(\d{{4}}[a-z]?\)")
 _HOLES = re.compile(rf"{HOLE}[{HOLE} ]*")
 _BRACKETED = re.compile(r"[(（]([^()（）\n]{0,1000})[)）]")
 _FILLER = f" ,;:/–—-{BOLD}{ITALIC}"
-_LEFT_OVER = re.compile(r"[,;](?=\s{0,9}(?:[,)]|\.(?!\s?\.)))|\(\s{0,9}\)")
+_BEFORE_STOP = r"(?=\s{0,9}(?:[,)]|\.(?!\s?\.)))"
+_LEFT_OVER = re.compile(rf",{_BEFORE_STOP}|;{_BEFORE_STOP}|\(\s{{0,9}}\)")  # `re` skips quickly to literal openings
 _BULLET = re.compile(r"\n {0,9}[*#:;]+")  # after a <br>
 _NOTE_NUMBER = re.compile(r"\[\d{1,3}\]")
 

@@ -1,13 +1,11 @@
 """A token's shape as one character, so that patterns of tokens can be found with regular expressions."""
 
-from functools import lru_cache
-
 BREAK = "\n"  # the token before and after each sentence, and its own shape
 CAPITALISED = "AIU"
+REMEMBERED = 1 << 18
 
 
-@lru_cache(maxsize=1 << 18)
-def shape(token: str) -> str:
+def _shape(token: str) -> str:
     """A for a capitalised word, I for a short one, U for capitals, a for lower case, c for a script without case."""
     first = token[0]
     if first.istitle():
@@ -19,6 +17,18 @@ def shape(token: str) -> str:
     if token in (BREAK, "."):
         return token
     return "-" if token in "-'’&" else '"' if token in '"“„«:' else ","
+
+
+class _Shapes(dict[str, str]):
+    """Twice as fast as `lru_cache`, and every token of a wiki comes through here."""
+
+    def __missing__(self, token: str) -> str:
+        if len(self) > REMEMBERED:
+            self.clear()
+        return self.setdefault(token, _shape(token))
+
+
+shape = _Shapes().__getitem__
 
 
 def is_capitalised(token: str) -> bool:

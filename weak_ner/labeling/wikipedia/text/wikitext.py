@@ -46,7 +46,6 @@ _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]*(?: ([^\[\]\n]*))?\
 _SWITCH = re.compile(r"__[^\W_a-z]{2,30}(?:_[^\W_a-z]{1,30}){0,3}__")
 _VARIANT = re.compile(r"-\{(?:[A-Za-z]\|)?(?:[a-z-]{2,12}:)?([^{};\n]{0,200})(?:;[^{}\n]{0,500})?\}-")
 _HIDDEN_VARIANT = re.compile(r"-\{[HT-]\|[^{}\n]{0,2000}\}-")  # a rule for the rest of the page, or for its title
-_LINE_WITH_BOLD = re.compile("^.*?'''.*", re.MULTILINE)
 _QUOTES = re.compile("''+")
 _STYLES = {2: ITALIC, 3: BOLD, 4: "'" + BOLD}
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -89,7 +88,7 @@ def parse(source: str, site: Site, title: str = "") -> Wikitext:
     text = _TAG.sub(_tag, paragraphs(_SWITCH.sub("", text)))
     text = _EXTERNAL_LINK.sub(lambda match: match[1] or "", text)
     text = _VARIANT.sub(r"\1", _HIDDEN_VARIANT.sub("", text))
-    text = _LINE_WITH_BOLD.sub(_with_apostrophe, text)
+    text = "\n".join(_with_apostrophe(line) if "'''" in line else line for line in text.split("\n"))
     text = _QUOTES.sub(lambda match: _STYLES.get(len(match[0])) or match[0][5:] + BOLD + ITALIC, text)
     text = _ENTITY.sub(lambda match: decode_entities(match[0]), text)
     if not text.isascii():
@@ -98,10 +97,10 @@ def parse(source: str, site: Site, title: str = "") -> Wikitext:
     return page
 
 
-def _with_apostrophe(match: re.Match[str]) -> str:
+def _with_apostrophe(line: str) -> str:
     """Where a line leaves both italics and bold open, MediaWiki reads one bold mark as an apostrophe and an italic one:
     the first after a word of one letter, or else after a longer word, or else after a space."""
-    line, marks = match[0], list(_QUOTES.finditer(match[0]))
+    marks = list(_QUOTES.finditer(line))
     italics, bolds = sum(len(one[0]) not in (3, 4) for one in marks), sum(len(one[0]) > 2 for one in marks)
     ends = [one.end() for one in marks if len(one[0]) in (3, 4)]
     if not (italics % 2 and bolds % 2 and ends):
