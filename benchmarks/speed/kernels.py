@@ -56,7 +56,7 @@ class _OnnxWithOurCrf(OnnxModel):
         self._kernels = MaskedCrf(len(model.types))
         self._kernels.transitions.data = model.crf.transitions.data / model.crf.temperature
 
-    def find_names(self, batch):
+    def find_names(self, batch, evidence=None):
         emissions = self.emissions(batch)
         return self._kernels.names(emissions, batch.present, self._kernels.viterbi(emissions, batch.present))
 

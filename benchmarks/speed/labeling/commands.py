@@ -23,9 +23,11 @@ def _run(bench, script, *arguments):
 
 def wiki(bench):
     dumps = [(bench.data / "wikipedia" / dump, name, language) for name, (dump, language) in DUMPS.items()]
-    if not (large := bench.out / "nine-copies.xml.bz2").exists():
-        write_copies(dumps[0][0], large, 9)
-    for dump, name, language in [*dumps, (large, "en", "en")]:
+    for copies in (9, 18):
+        if not (large := bench.out / f"{copies}-copies.xml.bz2").exists():
+            write_copies(dumps[0][0], large, copies)
+        dumps.append((large, "en", "en"))
+    for dump, name, language in dumps:
         print(f"\n## `weak-ner wiki`: {dump.name}\n", flush=True)
         options = "--language", language, "--cores", all_cores(), "--repeats", bench.rounds
         _run(bench, "wiki", dump, TYPES / f"{name}.jsonnet", *options)

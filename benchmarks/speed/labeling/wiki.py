@@ -4,13 +4,17 @@ Needs Linux, mwparserfromhell, and wikiextractor, which is AGPL and so in none o
 """
 
 import argparse
+import bz2
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import numpy as np
+
+FIXTURES = Path(__file__).parents[3] / "fixtures"
 
 
 def timed(command, cores):
@@ -18,7 +22,16 @@ def timed(command, cores):
     done = subprocess.run(command, capture_output=True, preexec_fn=lambda: os.sched_setaffinity(0, cores))
     if done.returncode:
         sys.exit(done.stderr.decode())
-    return time.perf_counter() - start, float(done.stdout or 0)
+    return time.perf_counter() - start
+
+
+def commands(dump, types, out, options):
+    ours = [sys.executable, "-m", "weak_ner", "wiki", dump, "--types", types, "--out", out, "--force"]
+    found = {"weak-ner wiki": ours, "weak-ner wiki --anchors-only": [*ours, "--anchors-only"]}
+    for peer in ("wikiextractor", "mwparserfromhell"):
+        arguments = [peer, dump, f"{out}/peer.jsonl", options.language, str(options.cores)]
+        found[f"{peer} + spaCy"] = [sys.executable, Path(__file__).with_name("wiki_peers.py"), *arguments]
+    return found
 
 
 def main():
@@ -31,29 +44,17 @@ def main():
     options = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[: options.cores]
     with tempfile.TemporaryDirectory() as out:
-        ours = [
-            sys.executable,
-            "-m",
-            "weak_ner",
-            "wiki",
-            options.dump,
-            "--types",
-            options.types,
-            "--out",
-            out,
-            "--force",
+        (tiny := Path(out, "tiny.xml.bz2")).write_bytes(bz2.compress((FIXTURES / "wiki.xml").read_bytes()))
+        whole = commands(options.dump, options.types, out, options)
+        least = commands(tiny, FIXTURES / "types.json", out, options)
+        rounds = [
+            [(timed(whole[name], cores), timed(least[name], cores)) for name in whole] for _ in range(options.repeats)
         ]
-        commands = {"weak-ner wiki": ours, "weak-ner wiki --anchors-only": [*ours, "--anchors-only"]}
-        for peer in ("wikiextractor", "mwparserfromhell"):
-            arguments = [peer, options.dump, f"{out}/peer.jsonl", options.language, str(options.cores)]
-            commands[f"{peer} + spaCy"] = [sys.executable, Path(__file__).with_name("wiki_peers.py"), *arguments]
-        rounds = [[timed(command, cores) for command in commands.values()] for _ in range(options.repeats)]
-    base = statistics.median(runs[0][0] for runs in rounds)
-    for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
-        seconds, start_up = zip(*runs, strict=True)
-        median = statistics.median(seconds)
-        without = f", {(median - statistics.median(start_up)) / base:.1f}x without spaCy's start-up" * any(start_up)
-        print(f"{name:30}{median:6.2f} s ({min(seconds):.2f} to {max(seconds):.2f})  {median / base:.1f}x{without}")
+    medians = np.median(rounds, axis=0)
+    ours, our_start_up = medians[0]
+    for name, (seconds, start_up) in zip(whole, medians, strict=True):
+        ratios = f"{seconds / ours:.2f}x, and {(seconds - start_up) / (ours - our_start_up):.2f}x without start-up"
+        print(f"{name:30}{seconds:6.2f} s, of which {start_up:.2f} s on a tiny dump: {ratios}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from multiprocessing import Pool, set_start_method
 from pathlib import Path
 from xml.etree import ElementTree
@@ -50,10 +49,8 @@ if __name__ == "__main__":
     set_start_method("fork")  # the fastest, and the one that weak_ner uses
     peer, dump, out, language, processes = sys.argv[1:]
     texts = {"mwparserfromhell": with_mwparserfromhell, "wikiextractor": with_wikiextractor}[peer](dump, int(processes))
-    start = time.perf_counter()
     import spacy
 
     tokenizer = spacy.blank(language).tokenizer
-    print(time.perf_counter() - start)  # spaCy's start-up, which a longer dump would not notice
     with Pool(int(processes)) as pool:
         Path(out).write_text("\n".join(pool.imap(tokenise, texts, chunksize=4)))
