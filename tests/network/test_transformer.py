@@ -4,6 +4,7 @@ import string
 
 import pytest
 import torch
+from safetensors.torch import load_file, save_file
 
 import weak_ner
 from weak_ner.network.batch import Batch
@@ -72,3 +73,11 @@ def test_the_archive_needs_no_encoder_folder(
     assert len(tagger.tag("Ann left Oslo " * 500)["tags"]) == 1500
     assert run_allennlp("evaluate", "model.tar.gz", corpus, "--output-file", "scores.json") is None
     assert '"f1": 1.0' in (tmp_path / "scores.json").read_text()
+
+
+def test_an_encoder_whose_weights_have_other_names_is_not_trained_from_random_ones(save_tiny_bert, tmp_path):
+    name = save_tiny_bert(tmp_path)
+    weights = load_file(tmp_path / "model.safetensors")
+    save_file({f"own.{key}": one for key, one in weights.items()}, tmp_path / "model.safetensors", {"format": "pt"})
+    with pytest.raises(weak_ner.InputError, match="lacks most of the weights"):
+        TransformerEmbedder(name)

@@ -53,6 +53,8 @@ def load_pretrained(
 
     survive_fork()
     no_code, auto_class = {"trust_remote_code": False}, getattr(transformers, head)
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # it warns of each unused head, and the callers check what is missing
     try:
         # A saved configuration says that its attention is chosen, but not which, and so would get the slowest.
         config = transformers.AutoConfig.from_pretrained(name, _attn_implementation_autoset=False, **no_code)
@@ -73,6 +75,8 @@ def load_pretrained(
         elif "weights_only" in str(error) or "Unable to load weights" in reason:
             reason = "its weights are damaged, or hold more than tensors"
         raise InputError(f"cannot load the Hugging Face model {name}: {reason}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
 
 
 def _split(tokenizer: Any, words: list[str]) -> list[list[int]]:

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from weak_ner.corpus.errors import InputError
 from weak_ner.network.embedders import Embedder, look_up
 from weak_ner.network.fast_cpu.fixed_point import allow_fixed_point
 from weak_ner.network.features import PieceFeatures
@@ -51,11 +52,13 @@ class TransformerEmbedder(Embedder):
         super().__init__()
         if pretrained_file:
             logger.info(f"Loading the encoder {pretrained_file}.")
-            self.tokenizer, model, _ = load_pretrained(pretrained_file, depth=depth)
+            self.tokenizer, model, missing = load_pretrained(pretrained_file, depth=depth)
         elif saved_in:
-            self.tokenizer, model, _ = load_pretrained(str(saved_in.resolve() / FOLDER), with_weights=False)
+            self.tokenizer, model, missing = load_pretrained(str(saved_in.resolve() / FOLDER), with_weights=False)
         else:
             raise ValueError("the transformer embedder needs a pretrained_file")
+        if 2 * sum(not name.startswith("decoder.") for name in missing) > len(model.state_dict()):
+            raise InputError(f"{pretrained_file} lacks most of the weights that its config.json calls for.")
         self._config = model.config
         self.dim = self.width = model.config.hidden_size
         self.features = piece_features(self.tokenizer, model.config)

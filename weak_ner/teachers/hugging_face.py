@@ -23,9 +23,6 @@ _FILLER = re.compile(r"\[\w+\]|</?\w+>|X|PAD|CLS|SEP|IGN(ORE)?|-100", re.IGNOREC
 
 class HuggingFaceTeacher:
     def __init__(self, name: str, min_confidence: float) -> None:
-        from transformers.utils import logging
-
-        logging.set_verbosity_error()
         tokenizer, model, missing = load_pretrained(name, "AutoModelForTokenClassification")
         if any("classifier" in key for key in missing):
             raise InputError(f"{name} was not trained to tag. To build on it, pass it to `weak-ner train --encoder`.")
