@@ -60,18 +60,13 @@ def test_the_cache_is_private_and_drops_its_oldest_rows(tmp_path, monkeypatch):
     assert status.st_size < 1_300_000 and status.st_mode & 0o077 == 0
 
 
-def test_only_the_lower_layers_are_loaded(bert):
-    config = json.loads(open(f"{bert}/config.json").read()) | {"num_hidden_layers": 6}  # noqa: SIM115
-    with open(f"{bert}/config.json", "w") as file:
-        json.dump(config, file)
+def test_only_the_lower_layers_are_loaded(save_tiny_bert, tmp_path):
+    bert = save_tiny_bert(tmp_path, layers=6)
     assert len(FrozenTransformer(bert, depth=0.84).encoder.encoder.layer) == 5
 
 
-def test_every_second_layer_from_the_top_is_summed(bert):
-    config = json.loads(open(f"{bert}/config.json").read()) | {"num_hidden_layers": 5}  # noqa: SIM115
-    with open(f"{bert}/config.json", "w") as file:
-        json.dump(config, file)
-    embedder = FrozenTransformer(bert, layers=2).eval()
+def test_every_second_layer_from_the_top_is_summed(save_tiny_bert, tmp_path):
+    embedder = FrozenTransformer(save_tiny_bert(tmp_path, layers=5), layers=2).eval()
     pieces, lengths, _ = map(torch.from_numpy, embedder.features(Batch.of([["Ann", "left"]])))
     states = embedder.encoder(pieces, output_hidden_states=True).hidden_states
     expected = sum(torch.nn.functional.layer_norm(states[layer], [embedder.width]) for layer in (3, 5))

@@ -40,7 +40,7 @@ SAMPLES = {
 }
 
 
-def save_tiny_bert(folder, positions=36):
+def save_tiny_bert(folder, positions=36, layers=1):
     """Each letter is a piece, so that a few words fill the window."""
     import torch
     from transformers import BertConfig, BertModel, BertTokenizerFast
@@ -51,7 +51,7 @@ def save_tiny_bert(folder, positions=36):
     (folder / "vocab.txt").write_text("\n".join(pieces))
     BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    sizes = {"hidden_size": 16, "num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 16}
     config = BertConfig(len(pieces), max_position_embeddings=positions, initializer_range=0.5, **sizes)
     BertModel(config).save_pretrained(folder)
     return str(folder)
