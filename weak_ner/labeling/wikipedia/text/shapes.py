@@ -20,7 +20,7 @@ def _shape(token: str) -> str:
 
 
 class _Shapes(dict[str, str]):
-    """Twice as fast as `lru_cache`, and every token of a wiki comes through here."""
+    """Every token of a wiki comes through here, so this saves the bookkeeping of `lru_cache`."""
 
     def __missing__(self, token: str) -> str:
         if len(self) > REMEMBERED:
